@@ -1,0 +1,24 @@
+"""Rules for spoken Chinese. They settle only what is beyond doubt, and need neither a model nor Django."""
+
+from .details import does_not_know, read_damaged_part, read_name, read_plate
+from .digits import is_id_number, is_phone_number, read_digits, wants_restart
+from .reading import Reading, read_utterance
+from .signals import Hazard
+from .times import clock_times, read_time, speaks_of_time
+
+__all__ = [
+    "Hazard",
+    "Reading",
+    "clock_times",
+    "does_not_know",
+    "is_id_number",
+    "is_phone_number",
+    "read_damaged_part",
+    "read_digits",
+    "read_name",
+    "read_plate",
+    "read_time",
+    "read_utterance",
+    "speaks_of_time",
+    "wants_restart",
+]

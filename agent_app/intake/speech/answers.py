@@ -1,0 +1,91 @@
+"""A bare yes or no, and agreement with what was read back."""
+
+import re
+
+from .lexicon import CORRECTION, FILLER, HEDGE, PARTICLE, QUESTION, any_of, is_in_doubt, split_corrections
+
+_NO = (
+    "(?:(?:都|也|真|真的|肯定|绝对|当然|完全|确实|并|根本|压根)?"
+    + any_of("没有? 不是 不涉及 不存在 不 无 否 未 no")
+    + ")"
+)
+_YES = "(?:(?:肯定|当然|确实)?" + any_of("有 是 对 系 涉及 没错 可不是?(?:嘛|么)? yes") + ")"
+# What may follow an answer with no pause. Anything else continues the word: 没有看清, 有个问题.
+_NEXT_CLAUSE = "就|都|我|你|他|只|一共|总共|对方|双方|大家|两[辆台个边]|人[都没也]|车[子没都]|但|不过|放心|还好|幸好|别|给我|转人工"
+_LEADING = re.compile(
+    rf"{FILLER}{{0,8}}(?P<words>(?:(?:{_NO}|{_YES}){FILLER}{{0,4}}){{1,8}})"
+    rf"(?:$|(?<={PARTICLE})|(?<=,)|(?<!不)(?<![^没]有)(?<!^有)(?<!是)(?={_NEXT_CLAUSE}))"
+)
+_WORD = re.compile(f"(?P<yes>没错|可不是?)|(?P<no>{_NO})|{_YES}")
+_NOT_AN_ANSWER = re.compile(r"吧|\?|吗")
+
+
+def read_yes_no(text: str) -> bool | None:
+    """The yes or no that opens the utterance, or opens its last correction."""
+    *earlier, last = split_corrections(text)
+    match = _LEADING.match(last.lstrip("了,"))
+    if not match or _NOT_AN_ANSWER.match(match.string, match.end()):
+        return None
+    words = match["words"]
+    if re.search("(?<!没)有没有|(?<!不)是不是|不是没", words):
+        return None
+    # 对，没有 agrees and then answers; 有…没有 contradicts itself.
+    answers = [not word["no"] for word in _WORD.finditer(words)]
+    if len(set(answers)) > 1:
+        return False if not answers[-1] and words[0] in "对是" else None
+    return answers[0]
+
+
+_AGREEMENT = any_of(
+    "对 是的 是[啊呀滴哦] ^是 是$ 好 行 可以 嗯 恩 要得 中$ 成$ 妥 正确 确认 确定 无误 属实 就是?这样 就是这个 ok yes 系 开始 继续 同意"
+)
+_NO_OBJECTION = re.compile(
+    "没有?(?:什么)?(?:错误?|问题|毛病|异议|意见|不对的?|要?[改补][的充]的?)|不用(?:再|修)?改|不错|一点不差"
+)
+_OBJECTION = re.compile(
+    rf"不太?(?:对|是|行|可以|正确|准确|好)|[错误]|有点?问题|改|还没|没有?(?:准备|弄|好)|^{FILLER}{{0,4}}(?:不|没有?|否|no)(?:{PARTICLE}|,|$)"
+)
+_ONLY_AGREEMENT = re.compile(
+    rf"{_AGREEMENT}|{FILLER}|准备|已经|信息|说得?|车牌号?|车|完全|全部?|[都很就我你是吧这那也挺]|没有了?|快点|赶紧|下一步|问|弄|放|摆|停|拍"
+)
+_AGREES = re.compile(_AGREEMENT)
+_GUESSING = re.compile(f"{HEDGE}|{QUESTION}|对不对|行不行|好不好|对吧|是吧|不好意思|对不起")
+
+
+def read_agreement(text: str) -> bool | None:
+    """Yes only when nothing else is said, since whatever else is said may be a correction."""
+    text = _NO_OBJECTION.sub("对", text)
+    if _OBJECTION.search(_GUESSING.sub(",,,,,?", text)):
+        return False
+    if _GUESSING.search(text) or is_in_doubt(text) or not _AGREES.search(text.replace("你好", "")):
+        return None
+    return None if _ONLY_AGREEMENT.sub("", text) else True
+
+
+_TOPICS = {
+    "has_injury": "受伤|人伤|伤亡",
+    "accident_cause": "原因|经过|过程|怎么撞",
+    "has_non_motor_vehicle_hit": "非机动车",
+    "accident_time": "时间|几点|钟点|日期",
+    "is_on_scene": "现场",
+    "vehicle_count": "车辆?的?数|数量|几[辆台]车?|辆数",
+}
+_WRONG = rf"(?:{CORRECTION}|不太?(?:对|准|正确|是)|有[误错]|错|有点?问题|改)"
+_DISPUTES = {
+    key: re.compile(rf"(?:{topic})[^,没对]{{0,6}}{_WRONG}|改[^,]{{0,3}}(?:{topic})|不是[这那]个(?:{topic})")
+    for key, topic in _TOPICS.items()
+}
+_DENIED_VALUES = {
+    "accident_time": re.compile(r"不是[^,是]{0,6}(?:点|分钟|小时|[今昨]天|[上下]午)"),
+    "vehicle_count": re.compile(r"不[是止只].[辆台部]"),
+}
+
+
+def read_disputed(text: str) -> list[str]:
+    """The form keys that the caller calls wrong."""
+    text = _NO_OBJECTION.sub("对", text)
+    return [
+        key
+        for key, dispute in _DISPUTES.items()
+        if dispute.search(text) or (key in _DENIED_VALUES and _DENIED_VALUES[key].search(text))
+    ]

@@ -1,0 +1,18 @@
+"""What one rule made of an utterance."""
+
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class Finding(Generic[T]):
+    value: T | None = None
+    doubtful: bool = False
+
+
+NOTHING: Finding[Any] = Finding()
+"""The utterance does not speak of this fact."""
+DOUBT: Finding[Any] = Finding(doubtful=True)
+"""It may speak of this fact, in a way that the rule cannot read."""

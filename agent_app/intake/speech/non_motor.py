@@ -1,0 +1,110 @@
+"""Whether a non-motor vehicle was hit. Motorcycles and electric cars are motor vehicles."""
+
+import re
+
+from .answers import read_yes_no
+from .finding import DOUBT, NOTHING, Finding
+from .lexicon import (
+    BORDERLINE_VEHICLE,
+    COLLISION,
+    FILLER,
+    MOTOR_VEHICLE,
+    NON_MOTOR_VEHICLE,
+    OBSTACLE,
+    ends_in_denial,
+    is_in_doubt,
+    split_corrections,
+)
+from .text import after, before
+
+_MENTIONS = re.compile(f"{NON_MOTOR_VEHICLE}(?:(?:[和跟或]者?|什么的)?{NON_MOTOR_VEHICLE}){{0,4}}")
+_BORDERLINE = re.compile(BORDERLINE_VEHICLE)
+# 电动车 is also what people call an electric car.
+_ELECTRIC_CAR = re.compile(
+    "特斯拉|比亚迪|蔚来|小鹏|理想|问界|极氪|小米|五菱|绿牌|新能源|电动[汽轿]车|纯电|四个?轮|轿车那种"
+)
+_WHICH = r"(?:[一两那这]?[辆台个部位]|什么|任何|路边|旁边|前面|后面|停着|停的|停在|骑着?|送外卖|外卖|逆行|闯红灯|人家|别人|对方|一下|大[爷妈]|小哥|[的他小人]){0,6}"
+_CONTACT = rf"(?:{COLLISION}{{1,2}}[到了上着倒翻]{{0,2}})"
+_DENIED_BEFORE = re.compile(rf"(?:没有?|不是|不涉及|无|未|不算|哪有|哪来的?)(?:涉及到?|[跟和]|{_CONTACT})?{_WHICH}$")
+_DENIED_AFTER = re.compile(
+    r"(?:什么的|之类的?|倒是?|[都也是啊,]){0,3}(?:没有(?!人|事|受|伤|什么|[看刹停让倒坏])|不涉及|没有?关系|无关)"
+)
+_AVOIDED = re.compile(rf"(?:差一?点|险些|差些|几乎|[躲避让闪绕][开让]?)就?[了着]?(?:{_CONTACT}|[把被跟和])?{_WHICH}$")
+_MISSED = re.compile(r"没有?(?:真的?)?[撞碰刮蹭挨擦剐][到上着]?|躲[开过]|避开|闪开|让开")
+_HIT_BEFORE = re.compile(
+    rf"{_CONTACT}(?:的是|的)?{_WHICH}$|(?:对方|对面|他|人家)(?:是|骑){{1,2}}的?是?{_WHICH}$|我是?骑[的着]?是?$"
+)
+_HIT_AFTER = re.compile(
+    rf"(?:的|给|发生|突然|直接|一下子?|从?[后侧]面|逆行|闯红灯|[冲窜蹿]出来|过来|自己|轻轻|[把跟和被]我的?车?|[了也就相]){{0,5}}(?:{COLLISION}(?!.?[了到上]?{OBSTACLE}))"
+)
+_NAMED = re.compile(rf"(?:^|[,是有]|{FILLER}|就){_WHICH}$")
+_BYSTANDER = re.compile("路过|经过|看热闹|旁边|边上|围观|目击|过去了|骑走|回家|过来的|车上[装拉带]|后备箱")
+_MOTORS_ONLY = re.compile(
+    rf"(?:[都全]是|只有|就是?|(?<!不)是|撞的|两[辆台个部])(?:[一两]?[辆台个部]|我们|加油的|烧油的){{0,3}}{MOTOR_VEHICLE}"
+    rf"|{MOTOR_VEHICLE}[撞碰和跟]{MOTOR_VEHICLE}|(?:只|就|的是|自己).{{0,4}}{OBSTACLE}"
+)
+_ONLY_MY_CAR = re.compile(rf"我的?(?:车|开的)?是一?[辆台个]?{MOTOR_VEHICLE}")
+_HIT_IT = re.compile(rf"{FILLER}{{0,4}}(?:[撞碰刮蹭][到上着]?了(?:一下|一?[辆个台])?{FILLER}{{0,4}}){{1,3}}$")
+_HIT_NOTHING = re.compile(rf"{FILLER}{{0,4}}(?:没有?[撞碰刮蹭][到上着]?{FILLER}{{0,4}}){{1,3}}$")
+_UNNAMED_RIDER = re.compile("骑|行人|小哥")
+
+
+def read_non_motor(text: str, asked: bool) -> Finding[bool]:
+    *earlier, last = split_corrections(text)
+    if earlier and (_MENTIONS.search(last) or (asked and (read_yes_no(text) is not None or _MOTORS_ONLY.search(last)))):
+        said = last
+    else:
+        said = text
+    mentions = list(_MENTIONS.finditer(said))
+    borderline = _BORDERLINE.search(_MENTIONS.sub(",", said))
+    if not (asked or mentions):
+        return DOUBT if borderline else NOTHING
+    if is_in_doubt(re.sub("没有?看清|看不[到见]", "", said) if not asked else said) or said.endswith("没有吧"):
+        return DOUBT
+
+    roles = {_role(mention, asked) for mention in mentions}
+    if "hit" in roles:
+        return DOUBT if "missed" in roles or (earlier and said is text and not asked) else Finding(True)
+    if "unclear" in roles or (borderline and not _DENIED_BEFORE.search(before(borderline))):
+        return DOUBT
+    if not asked:
+        return Finding(False) if "denied" in roles else DOUBT
+    answer = read_yes_no(text)
+    if roles & {"denied", "missed", "car"}:
+        return Finding(False)
+    if answer is False or _HIT_NOTHING.match(said) or _MOTORS_ONLY.search(_ONLY_MY_CAR.sub("", said)):
+        return DOUBT if not mentions and _UNNAMED_RIDER.search(said.replace("骑摩托", "")) else Finding(False)
+    explained = not mentions and not re.search(f"{MOTOR_VEHICLE}|{OBSTACLE}|人|狗|猫|没|不", said)
+    return Finding(True) if explained and (answer or _HIT_IT.match(said)) else DOUBT
+
+
+def _role(mention: re.Match[str], asked: bool) -> str:
+    """What the utterance says of one vehicle: hit, denied, missed, avoided, car or unclear."""
+    lead, tail = before(mention, 18), after(mention, 24)
+    if denied := _DENIED_BEFORE.search(lead):
+        return "hit" if ends_in_denial(lead[: denied.start()]) else "denied"
+    if mention[0] == "电动车":
+        if _ELECTRIC_CAR.search(mention.string) and not re.search(
+            "骑|两轮|(?:开|我的)[^,电]{0,6}[撞碰刮蹭]", mention.string
+        ):
+            return "unclear" if _HIT_BEFORE.search(lead) and not re.search("就是|那种|是", tail) else "car"
+        if re.search("开的?是?[辆个台]?$|我的$|我这?[辆台]?车?是$", lead):
+            return "unclear"
+    missed = _MISSED.search(tail)
+    if missed and ends_in_denial(before(missed)):
+        return "hit"
+    if _AVOIDED.search(lead) or re.match("差一?点|险些", tail):
+        if re.search("还是|没有?[躲避让闪刹]|[躲避]不", tail):
+            return "unclear"
+        return "missed" if missed or not re.search("[躲避让闪绕]", lead) else "avoided"
+    if missed and not _HIT_BEFORE.search(lead):
+        return "unclear" if re.match("人", after(missed)) else "missed"
+    if _DENIED_AFTER.match(tail):
+        return "unclear" if _HIT_BEFORE.search(lead) and not tail.startswith("倒") else "denied"
+    if _HIT_BEFORE.search(lead) or _HIT_AFTER.match(tail):
+        return "hit"
+    return (
+        "hit"
+        if asked and _NAMED.search(lead) and not _BYSTANDER.search(lead + tail) and not re.search("没|不", tail)
+        else "unclear"
+    )

@@ -1,0 +1,64 @@
+"""Put the rules together: everything that one utterance settles beyond doubt."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from . import signals
+from .answers import read_agreement, read_disputed
+from .cause import describes_collision
+from .finding import Finding
+from .injury import read_injury
+from .non_motor import read_non_motor
+from .scene import read_on_scene
+from .text import normalise
+from .times import find_time
+from .vehicle_count import read_vehicle_count
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    form: dict[str, bool | int | str] = field(default_factory=dict)
+    """The form keys settled beyond doubt."""
+    injury: bool = False
+    """Any injury, pain or danger to life, whatever was asked."""
+    wants_person: bool = False
+    hazard: signals.Hazard | None = None
+    wants_to_wait: bool = False
+    wants_repeat: bool = False
+    agrees: bool | None = None
+    """A yes or no to a read-back, a plate or "ready?"."""
+    disputed: tuple[str, ...] = ()
+    """Form keys called wrong with no new value given."""
+    doubtful: bool = False
+    """It may speak of an injury or a form fact in a way that the rules could not read."""
+
+
+def read_utterance(text: str, asked: str | None, now: datetime) -> Reading:
+    """Read what the caller said. `asked` is the form key of the question just put; `now` is naive China time."""
+    said = normalise(text)
+    if not said:
+        return Reading()
+    findings: dict[str, Finding[Any]] = {
+        "has_injury": read_injury(said, asked == "has_injury"),
+        "has_non_motor_vehicle_hit": read_non_motor(said, asked == "has_non_motor_vehicle_hit"),
+        "accident_time": find_time(said, now, asked == "accident_time"),
+        "is_on_scene": read_on_scene(said, asked == "is_on_scene"),
+        "vehicle_count": read_vehicle_count(said, asked == "vehicle_count"),
+    }
+    form = {key: finding.value for key, finding in findings.items() if finding.value is not None}
+    if "accident_time" in form:
+        form["accident_time"] = form["accident_time"].isoformat(" ", "minutes")
+    if describes_collision(said, asked == "accident_cause"):
+        form["accident_cause"] = " ".join(text.split())
+    return Reading(
+        form=form,
+        injury=form.get("has_injury") is True,
+        wants_person=signals.wants_person(said),
+        hazard=signals.read_hazard(said),
+        wants_to_wait=signals.wants_to_wait(said),
+        wants_repeat=signals.wants_repeat(said),
+        agrees=read_agreement(said),
+        disputed=tuple(key for key in read_disputed(said) if key not in form),
+        doubtful=any(finding.doubtful for finding in findings.values()) or (asked is not None and asked not in form),
+    )

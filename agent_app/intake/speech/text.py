@@ -1,0 +1,67 @@
+"""Bring an utterance to the one spelling that the rules are written in."""
+
+import re
+import unicodedata
+from functools import cache
+
+from opencc import OpenCC
+
+# Regional and recogniser's spellings of words that the rules depend on.
+_STANDARD = {
+    "没有": "冇得 冇 木有 么有 莫得 没得 冒得 毛有",
+    "没事": "没有得事 没得事 莫得事 冇得事 冇事 木事 莫事 么事儿 没事儿 没有事儿",
+    "不用": "甭 唔使",
+    "不是": "唔系",
+    "不": "唔",
+    "不知道": "不晓得 晓不得 唔知道 唔知 知不道 不造",
+    "在这": "喺度 喺呢度",
+    "在": "喺",
+    "我": "俺 咱",
+    "我们": "阿拉 我哋 大伙儿 大伙",
+    "他": "她 佢",
+    "你": "您",
+    "着": "著",
+    "什么": "啥子 啥 么子 咩嘢 乜嘢",
+    "怎么": "咋个 咋",
+    "两个": "俩",
+    "我们两个": "我俩 咱俩 俺俩",
+    "这": "这旮沓 这旮旯 这疙瘩 这嘎达 这儿 这里",
+    "那": "那儿 那里",
+    "哪": "哪儿 哪里",
+    "点": "点儿",
+    "事": "事儿",
+    "会": "会儿",
+    "今天": "今儿个 今儿 今日 今个",
+    "昨天": "昨儿个 昨儿 昨日 昨个 夜儿个",
+    "前天": "前儿个 前儿",
+    "小时": "钟头",
+}
+_REPLACEMENTS = {variant: standard for standard, variants in _STANDARD.items() for variant in variants.split()}
+_VARIANT = re.compile("|".join(sorted(_REPLACEMENTS, key=len, reverse=True)))
+_PAUSE = re.compile(r"(?:[^\w\s:?./-]|(?<!\d)[:./-]|[:./-](?!\d)|(?<=\d)\s+(?=\d))+")
+_INVISIBLE = re.compile(r"[\u200b-\u200f\u2060\ufeff\ud800-\udfff\x00]")
+
+
+@cache
+def _converter() -> OpenCC:
+    return OpenCC("t2s")
+
+
+def simplify(text: str) -> str:
+    """Half-width, lower-case, simplified characters; the words themselves are untouched."""
+    return str(_converter().convert(unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).lower()))
+
+
+def normalise(text: str) -> str:
+    """Standard words with no spaces, and a comma for every pause. Question marks stay."""
+    joined = "".join(_PAUSE.sub(",", simplify(text)).split())
+    return _VARIANT.sub(lambda match: _REPLACEMENTS[match[0]], joined).strip(",")
+
+
+def before(match: re.Match[str], length: int = 12) -> str:
+    """The few characters ahead of a match: a bounded look keeps every rule linear."""
+    return match.string[max(0, match.start() - length) : match.start()]
+
+
+def after(match: re.Match[str], length: int = 12) -> str:
+    return match.string[match.end() : match.end() + length]

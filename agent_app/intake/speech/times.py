@@ -1,0 +1,233 @@
+"""When it happened: a small parser for past times only, which gives up on anything vague."""
+
+import re
+from datetime import date, datetime, time, timedelta
+
+from .finding import DOUBT, NOTHING, Finding
+from .lexicon import COLLISION, CORRECTION, FILLER, QUESTION, has_collision, is_unsure
+from .numerals import DIGITS, NUMERAL, NUMERAL_CHARS, read_number
+from .text import after, before, normalise
+
+_DAYS_AGO = {"今": 0, "昨": 1, "前": 2, "大": 3}
+_PERIODS = {  # the hours that each part of the day may mean; 24 and up are past midnight
+    "凌晨": range(7),
+    "早上 早晨 清晨 清早 一早 大早 今早 昨早 早起 上午 头晌": range(3, 13),
+    "中午 晌午 正午 午后": range(10, 16),
+    "下午 下晌 后晌 下半天": range(12, 20),
+    "傍晚 黄昏 擦黑": range(16, 21),
+    "晚上 晚间 夜里 夜间 夜晚 深夜 半夜 午夜 今晚 昨晚 昨夜 前晚 黑夜": range(17, 29),
+}
+_HOURS = {word: hours for names, hours in _PERIODS.items() for word in names.split()}
+_PERIOD = re.compile("|".join(_HOURS))
+_DAY = re.compile(
+    rf"大前天|[今昨前][天晚]|[今昨][早夜]|(?P<iso>\d{{4}}[-/.]\d\d?[-/.]\d\d?)"
+    rf"|(?:(?P<year>\d{{4}})年)?(?:(?P<month>{NUMERAL})月)?(?P<day>{NUMERAL})[号日](?![线楼门口路桥院出])"
+)
+_OTHER_DAY = re.compile(
+    r"明[天早晚儿日年]|后天|[周拜期][一二三四五六日天末]|[上下]个?(?:周|月|星期|礼拜)|[去前]年|那天|[几两三]天|元旦|除夕|过年|跨年|[等待过]一?会|马上"
+)
+_MINUTES = rf"[{NUMERAL_CHARS}]{{1,4}}(?![{NUMERAL_CHARS}辆台部个车])"
+_TO = rf"(?:一刻钟?|[{NUMERAL_CHARS}]{{1,3}}分?钟?)"
+_CLOCK = (
+    rf"(?:差(?P<early>一刻钟?|[{NUMERAL_CHARS}]{{1,3}}分钟?)到?)?"
+    rf"(?:(?<![\d.:/-])(?P<h>\d\d?)[:.](?P<m>\d\d)(?::\d\d)?(?![\d.])(?!个?小时)"
+    rf"|(?P<hour>{NUMERAL})(?:点钟?|时(?![候速]))"
+    rf"(?:(?P<half>半)|过?(?P<quarters>[一三13])刻|差(?P<short>{_TO})|(?P<sharp>整)|(?P<past>过)?(?P<minute>{_MINUTES})(?P<unit>分)?)?)"
+)
+_SPAN = (
+    rf"(?:(?P<hours>\d\.\d|{NUMERAL})(?P<and_half>个半|个?小时半)(?:小时)?|(?:(?P<whole>\d\.\d|{NUMERAL})个?小时|(?P<half_hour>半个?小时))"
+    rf"(?:[零又]?(?P<extra>[{NUMERAL_CHARS}]{{1,3}})分钟?)?|(?P<quarter_hours>{NUMERAL})刻钟|(?P<minutes>{NUMERAL})分(?:钟|(?=[之以]?前)))"
+    r"(?P<ago>(?:左右|的样子|吧)?[之以]?前(?![面边方车]))?"
+)
+_MENTION = re.compile(f"(?P<clock>{_CLOCK})|(?P<span>{_SPAN})")
+_VAGUE_TIME = re.compile(
+    rf"刚[才刚]|方才|刚[撞碰发出]|就现在|一会|不久|没多久|半天|(?:[几多来半]|[{NUMERAL_CHARS}])个?多?(?:分钟|小时)|[{NUMERAL_CHARS}几]天[之以]?前"
+)
+_VAGUE_BEFORE = re.compile(
+    r"(?:不到|没到|快到?|将近|接近|超过|不止|至少|最多|顶多|[到至或几多小大-]|或者|还是|好像是?|可能是?|也许是?|再过|还[有要得])$"
+)
+_VAGUE_AFTER = re.compile(
+    rf"[多几来]|出头|不到|过|[之以]?[后内](?![面边方车])|以上|[到至或-][{NUMERAL_CHARS}半]|或者|还是|[之以]前|前$"
+)
+_A_LITTLE = re.compile(r"(?:[有快慢差好早晚等大小轻重了这那多少掉破]|稍微)$")
+_DENIED = re.compile(r"(?<!不是)(?<![哦啊呃噢])不是(?:[今昨]天)?(?:[上中下]午|[早晚]上)?$")
+# Another event's time: 现在三点, 两点出的门, 等了十分钟.
+_OTHER_EVENT_BEFORE = re.compile(
+    r"(?:现在(?:都|是|已经|才){0,2}(?:[上中下]午|[早晚]上)?|[等堵开停走站聊吵跑]了?有?|[要得]赶?|约了?的?)$"
+)
+_OTHER_EVENT_AFTER = re.compile(
+    r"(?:左右|的时候|[我他就才还要得已经]){0,4}(?:出的?[门发]|从|报[了的过]?[警案]|打[了的过]|[下上]的?班(?!的?[路时])|[开有]个?会|赶|走[的了]|离开|到[的了家]|接|去|喝|吃|的[飞火高会])"
+)
+_ELAPSED = re.compile(f"{COLLISION}[完了]{{1,2}}(?:有|都|已经|大概){{0,2}}$")
+_TIED_TO_ACCIDENT = re.compile("时间|发生|的事|不对|错了|不是|应该是|改")
+_CORRECTS = re.compile(f"{CORRECTION}|不是|不,|应该是")
+_PADDING = re.compile(
+    rf"{FILLER}|{_PERIOD.pattern}|[今昨前]天|大[概约]|差不多|左右|样子|时候|刚[才刚]|已经|过去?|[就是在吧有都也]"
+)
+_ASKING = re.compile(QUESTION)
+_RECENT = timedelta(hours=6)
+
+
+def read_time(text: str, now: datetime) -> datetime | None:
+    """The past time that an answer to "when?" names, or None when in doubt."""
+    return find_time(normalise(text), now, asked=True).value
+
+
+def speaks_of_time(text: str) -> bool:
+    return _speaks_of_time(normalise(text))
+
+
+def clock_times(text: str) -> list[tuple[int, int]]:
+    """Each (hour, minute) named. The hour is on the 24-hour clock when a part of the day comes with it."""
+    found = []
+    for match in _mentions(normalise(text)):
+        if match["clock"] and (clock := _clock(match)):
+            hour, minutes = clock
+            periods = _PERIOD.findall(before(match, 4))
+            in_period = _hour_in(periods[-1], hour) if periods else None
+            found.append(divmod(((hour if in_period is None else in_period) * 60 + minutes) % 1440, 60))
+    return found
+
+
+def find_time(text: str, now: datetime, asked: bool) -> Finding[datetime]:
+    now = now.replace(second=0, microsecond=0)
+    mentions = _mentions(text)
+    if not mentions:
+        return DOUBT if _speaks_of_time(text) else NOTHING
+    if _OTHER_DAY.search(text) or (asked and (is_unsure(text) or _ASKING.search(text))):
+        return DOUBT
+    if not asked and (_ASKING.match(after(mentions[-1])) or is_unsure(text)):
+        return DOUBT
+    alone = not _PADDING.sub("", _MENTION.sub("", text))
+    if not (asked or alone or has_collision(text) or _TIED_TO_ACCIDENT.search(text)) or len(mentions) > 6:
+        return DOUBT
+
+    times: list[datetime | None] = []
+    position = 0
+    for match in mentions:
+        if _DENIED.search(before(match)) and match.start() - position > 2 - (not times):
+            continue
+        if _OTHER_EVENT_BEFORE.search(before(match)) or _OTHER_EVENT_AFTER.match(after(match)):
+            continue
+        if _CORRECTS.search(text, position, match.start()):
+            times.clear()
+        position = match.end()
+        if _VAGUE_BEFORE.search(before(match)) or _VAGUE_AFTER.match(after(match)):
+            times.append(None)
+        elif match["clock"]:
+            times.append(_at_clock(match, now))
+        else:
+            times.append(_ago(match, now, asked, alone))
+    if len(set(times)) != 1 or times[0] is None or times[0] > now or _amended(text[position:]):
+        return DOUBT
+    return Finding(times[0])
+
+
+def _amended(tail: str) -> bool:
+    """Whether words after the last time change it: 三点，不对，是昨天."""
+    return bool(
+        re.search(CORRECTION, tail[:6])
+        or (not re.search("不是|现在", tail) and (_DAY.search(tail) or _PERIOD.search(tail)))
+    )
+
+
+def _speaks_of_time(text: str) -> bool:
+    return any(rule.search(text) for rule in (_VAGUE_TIME, _PERIOD, _DAY, _OTHER_DAY)) or bool(_mentions(text))
+
+
+def _mentions(text: str) -> list[re.Match[str]]:
+    return [match for match in _MENTION.finditer(text) if not _means_a_little(match)]
+
+
+def _means_a_little(match: re.Match[str]) -> bool:
+    """一点 is one o'clock only with minutes, a part of the day, or nothing else around it."""
+    if match[0] not in ("一点", "一时", "一点一"):
+        return False
+    if _A_LITTLE.search(before(match)) or match[0] != "一点":
+        return True
+    return not (_PERIOD.search(before(match, 2)) or re.match("$|[,多整吧]|左右|的时候", after(match)))
+
+
+def _clock(match: re.Match[str]) -> tuple[int, int] | None:
+    """The hour as said, and the minutes from it (negative for 差十分)."""
+    hour = read_number(match["h"] or match["hour"])
+    minutes: int | None = 0
+    if short := match["early"] or match["short"]:
+        missing = 15 if "刻" in short else read_number(short.rstrip("分钟"))
+        minutes = None if missing is None else -missing
+    elif match["half"]:
+        minutes = 30
+    elif match["quarters"]:
+        minutes = 15 * (read_number(match["quarters"]) or 0)
+    elif said := match["m"] or match["minute"]:
+        # 两点五 may be 2:05 or 2:50.
+        clipped = len(said) == 1 and (said in DIGITS or said.isdigit()) and not (match["unit"] or match["past"])
+        minutes = None if clipped else read_number(said)
+    return None if hour is None or minutes is None or hour > 24 or abs(minutes) > 59 else (hour, minutes)
+
+
+def _hour_in(period: str, hour: int) -> int | None:
+    return next((h for h in (hour, hour + 12, hour + 24, hour - 12) if h in _HOURS[period]), None)
+
+
+def _at_clock(match: re.Match[str], now: datetime) -> datetime | None:
+    if not (clock := _clock(match)):
+        return None
+    hour, minutes = clock
+    # A day or part of the day carries over a correction: 昨晚八点，不对，九点.
+    lead = re.sub(rf"不是(?:[今昨前]天)?(?:{_PERIOD.pattern})?(?=,?是)", "", before(match, 40))
+    periods, days = _PERIOD.findall(lead), list(_DAY.finditer(lead))
+    if periods:
+        in_period = _hour_in(periods[-1], hour)
+        hours = [] if in_period is None else [in_period]
+    elif hour > 12 or hour == 0 or (match["h"] and (match["h"][0] == "0" or days)):
+        hours = [hour]
+    else:
+        hours = [hour % 12, hour % 12 + 12]
+
+    def on(day: date) -> list[datetime]:
+        return [datetime.combine(day, time()) + timedelta(hours=h, minutes=minutes) for h in hours]
+
+    if days:
+        if not (day := _date(days[-1], now.date())):
+            return None
+        if day == now.date() and hours and hours[0] >= 24:
+            day -= timedelta(days=1)
+        past = [moment for moment in on(day) if moment <= now]
+        if day != now.date():
+            return past[0] if len(hours) == len(past) == 1 else None
+    else:
+        past = [moment for moment in on(now.date() - timedelta(days=1)) + on(now.date()) if moment <= now]
+    if not past:
+        return None
+    latest = max(past)
+    # With no part of the day said, 四点 at 15:20 is likelier a slip than four in the morning.
+    today = latest.date() == now.date() and (len(hours) == 1 or 6 <= latest.hour)
+    return latest if today or now - latest <= _RECENT else None
+
+
+def _date(match: re.Match[str], today: date) -> date | None:
+    try:
+        if match["iso"]:
+            year, month, day = map(int, re.split("[-/.]", match["iso"]))
+            return date(max(year, 2), month, day)
+        if not match["day"]:
+            return today - timedelta(days=_DAYS_AGO[match[0][0]])
+        month = (read_number(match["month"]) or 0) if match["month"] else today.month
+        last_december = (month, today.month) == (12, 1)
+        return date(int(match["year"] or today.year - last_december), month, read_number(match["day"]) or 0)
+    except ValueError:
+        return None
+
+
+def _ago(match: re.Match[str], now: datetime, asked: bool, alone: bool) -> datetime | None:
+    elapsed = (asked and (alone or after(match, 1) == "了")) or _ELAPSED.search(before(match))
+    if not (match["ago"] or elapsed) or re.search("[昨前]天|昨[晚夜]", match.string):
+        return None
+    total = 30.0 if match["half_hour"] or match["and_half"] else 0.0
+    for group, minutes in (("hours", 60), ("whole", 60), ("quarter_hours", 15), ("extra", 1), ("minutes", 1)):
+        if said := match[group]:
+            if (number := float(said) if "." in said else read_number(said)) is None:
+                return None
+            total += number * minutes
+    return now - timedelta(minutes=round(total))
