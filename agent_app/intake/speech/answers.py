@@ -5,16 +5,16 @@ import re
 from .lexicon import CORRECTION, FILLER, HEDGE, PARTICLE, QUESTION, any_of, is_in_doubt, split_corrections
 
 _NO = (
-    "(?:(?:都|也|真|真的|肯定|绝对|当然|完全|确实|并|根本|压根)?"
-    + any_of("没有? 不是 不涉及 不存在 不 无 否 未 no")
+    "(?:(?:那?倒是?|都|也|真|真的|肯定|绝对|当然|完全|确实|并|根本|压根)?"
+    + any_of("没有?涉及 没有? 不是 不涉及 不存在 不 无 否 未 no")
     + ")"
 )
 _YES = "(?:(?:肯定|当然|确实)?" + any_of("有 是 对 系 涉及 没错 可不是?(?:嘛|么)? yes") + ")"
 # What may follow an answer with no pause. Anything else continues the word: 没有看清, 有个问题.
-_NEXT_CLAUSE = "就|都|我|你|他|只|一共|总共|对方|双方|大家|两[辆台个边]|人[都没也]|车[子没都]|但|不过|放心|还好|幸好|别|给我|转人工"
+_NEXT_CLAUSE = "就|都|我|你|他|只|一共|总共|对方|双方|大家|两[辆台个边]|孩子|乘客|[这那]些|撞的是|人[都没也]|车[子没都]|但|不过|放心|还好|幸好|别|给我|转人工"
 _LEADING = re.compile(
     rf"{FILLER}{{0,8}}(?P<words>(?:(?:{_NO}|{_YES}){FILLER}{{0,4}}){{1,8}})"
-    rf"(?:$|(?<={PARTICLE})|(?<=,)|(?<!不)(?<![^没]有)(?<!^有)(?<!是)(?={_NEXT_CLAUSE}))"
+    rf"(?:$|(?<={PARTICLE})|(?<=,)|(?<=没有没有)(?![看注问听数去])|(?<!不)(?<![^没]有)(?<!^有)(?<!是)(?={_NEXT_CLAUSE}))"
 )
 _WORD = re.compile(f"(?P<yes>没错|可不是?)|(?P<no>{_NO})|{_YES}")
 _NOT_AN_ANSWER = re.compile(r"吧|\?|吗")

@@ -8,7 +8,7 @@ from opencc import OpenCC
 
 # Regional and recogniser's spellings of words that the rules depend on.
 _STANDARD = {
-    "没有": "冇得 冇 木有 么有 莫得 没得 冒得 毛有",
+    "没有": "冇得 冇 莫有 米有 木有 么有 莫得 没得 冒得 毛有",
     "没事": "没有得事 没得事 莫得事 冇得事 冇事 木事 莫事 么事儿 没事儿 没有事儿",
     "不用": "甭 唔使",
     "不是": "唔系",
@@ -35,6 +35,7 @@ _STANDARD = {
     "昨天": "昨儿个 昨儿 昨日 昨个 夜儿个",
     "前天": "前儿个 前儿",
     "小时": "钟头",
+    "个小时前": "个钟前 个钟之前 个钟以前",
 }
 _REPLACEMENTS = {variant: standard for standard, variants in _STANDARD.items() for variant in variants.split()}
 _VARIANT = re.compile("|".join(sorted(_REPLACEMENTS, key=len, reverse=True)))

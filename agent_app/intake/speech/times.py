@@ -44,7 +44,7 @@ _VAGUE_TIME = re.compile(
     rf"刚[才刚]|方才|刚[撞碰发出]|就现在|一会|不久|没多久|半天|(?:[几多来半]|[{NUMERAL_CHARS}])个?多?(?:分钟|小时)|[{NUMERAL_CHARS}几]天[之以]?前"
 )
 _VAGUE_BEFORE = re.compile(
-    r"(?:不到|没到|快到?|将近|接近|超过|不止|至少|最多|顶多|[到至或几多小大-]|或者|还是|好像是?|可能是?|也许是?|再过|还[有要得])$"
+    r"(?:不到|没到|快到?|刚过|将近|接近|超过|不止|至少|最多|顶多|(?<!差不)多|[到至或几小大-]|或者|还是|好像是?|可能是?|也许是?|再过|还[有要得])$"
 )
 _VAGUE_AFTER = re.compile(
     rf"[多几来]|出头|不到|过|[之以]?[后内](?![面边方车])|以上|[到至或-][{NUMERAL_CHARS}半]|或者|还是|[之以]前|前$"
@@ -53,12 +53,12 @@ _A_LITTLE = re.compile(r"(?:[有快慢差好早晚等大小轻重了这那多少
 _DENIED = re.compile(r"(?<!不是)(?<![哦啊呃噢])不是(?:[今昨]天)?(?:[上中下]午|[早晚]上)?$")
 # Another event's time: 现在三点, 两点出的门, 等了十分钟.
 _OTHER_EVENT_BEFORE = re.compile(
-    r"(?:现在(?:都|是|已经|才){0,2}(?:[上中下]午|[早晚]上)?|[等堵开停走站聊吵跑]了?有?|[要得]赶?|约了?的?)$"
+    r"(?:现在(?:都|是|已经|才){0,2}(?:[上中下]午|[早晚]上)?|[等堵开停走站聊吵跑]了?(?:有|快|大概|差不多|将近)?|[要得]赶?|(?<!大)约[了的])$"
 )
 _OTHER_EVENT_AFTER = re.compile(
     r"(?:左右|的时候|[我他就才还要得已经]){0,4}(?:出的?[门发]|从|报[了的过]?[警案]|打[了的过]|[下上]的?班(?!的?[路时])|[开有]个?会|赶|走[的了]|离开|到[的了家]|接|去|喝|吃|的[飞火高会])"
 )
-_ELAPSED = re.compile(f"{COLLISION}[完了]{{1,2}}(?:有|都|已经|大概){{0,2}}$")
+_ELAPSED = re.compile(f"{COLLISION}[完了的]{{1,2}}(?:有|都|已经|大概|也就|才){{0,2}}$")
 _TIED_TO_ACCIDENT = re.compile("时间|发生|的事|不对|错了|不是|应该是|改")
 _CORRECTS = re.compile(f"{CORRECTION}|不是|不,|应该是")
 _PADDING = re.compile(
@@ -105,7 +105,11 @@ def find_time(text: str, now: datetime, asked: bool) -> Finding[datetime]:
     times: list[datetime | None] = []
     position = 0
     for match in mentions:
-        if _DENIED.search(before(match)) and match.start() - position > 2 - (not times):
+        if _DENIED.search(before(match)):
+            # 两点不是三点 may deny either time; 是两点不是三点 denies the second.
+            if times and not re.search("是[^,是]{2,9},?不是$", before(match, 14)):
+                return DOUBT
+            position = match.end()
             continue
         if _OTHER_EVENT_BEFORE.search(before(match)) or _OTHER_EVENT_AFTER.match(after(match)):
             continue

@@ -6,6 +6,7 @@ from .finding import DOUBT, NOTHING, Finding
 from .lexicon import (
     BORDERLINE_VEHICLE,
     COLLISION,
+    CONTACT,
     CORRECTION,
     FILLER,
     MOTOR_VEHICLE,
@@ -24,18 +25,19 @@ _COUNT = re.compile(
 )
 _BARE = re.compile(rf"(?:{FILLER}|[就是有]|一共|总共|只有){{0,6}}(?P<n>{NUMERAL})(?:{FILLER}|吧){{0,4}}")
 _VAGUE = re.compile(
-    rf"好?几[辆台个部]|[多来][辆台]|[辆台]车?(?:以上|左右|还是|或)|至少|起码|最少|不止|不只|[{NUMERAL_CHARS}][到至或-][{NUMERAL_CHARS}][辆台]|一堆|一串|好多"
+    rf"(?<!还能)(?<!还能有)几[辆台个部]|[多来][辆台]|[辆台]车?(?:以上|左右|还是|或)|至少|起码|最少|不止|不只|[{NUMERAL_CHARS}][到至或-][{NUMERAL_CHARS}][辆台]|一堆|一串|好多"
 )
 _TOTAL = re.compile(
-    r"(?:一共|总共|共|总计|合计|拢共|加起来|加一起|涉及到?|(?:[加算连带]上?|包括)我的?(?:这辆|车)?(?:在内)?|数量?|我们|双方)(?:就|是|有|才|只|了|这){0,3}$"
+    r"(?:一共|总共|共|总计|合计|拢共|加起来|加一起|涉及到?|(?:[加算连带]上?|包括)(?:我|(?:对方|他)(?=是))的?(?:这辆|车)?(?:在内)?|数量?|我们|双方|我的?车?[和跟与](?:对方|他|前车|后车)的?车?(?=.?$))(?:就|是|有|才|只|了|这){0,3}$"
 )
+_MORE = re.compile(",?(?:再?加|[和跟]|还有|另外|对方|他们)")
 _BESIDES_ME = re.compile(r"(?:除了|不算|不包括|不含|除开)我的?(?:这辆|车)?[以之]?外?,?(?:还有|另有|有|是|还)?$")
 _DENIED = re.compile(r"(?<![哦啊呃噢])(?<!不是)(?:不是|没有)$")
 # One party's vehicles, not the total: 撞了两辆, 对方一辆, 还有一辆.
 _PARTIAL = re.compile(
-    rf"(?:{COLLISION}[到了上着]{{0,2}}|对方|对面|他们?|[前后旁]面?边?|路边|另外?|其中|[还又也]|[被跟和与把那这]|加上?|[堵停来过]了?着?)(?:的|是|有|还|就|停着|停的){{0,3}}$"
+    rf"(?:{CONTACT}[到了上着]{{0,2}}|对方|对面|他们?|[前后旁]面?边?|路边|另外?|其中|[还又也]|[被跟和与把那这]|加上?|[堵停来过]了?着?)(?:的|是|有|还|就|停着|停的){{0,3}}$"
 )
-_COLLIDED = re.compile(rf"(?:发生了?|之间|互相|连环|轻微|[相的对小]){{0,3}}{COLLISION}")
+_COLLIDED = re.compile(rf"(?:发生了?|之间|互相|连环|轻微|[相的对小就]){{0,3}}{COLLISION}")
 _ALONE = re.compile(
     rf"(?:就|只有|只是)是?我(?:自己|一个人?|自个儿?)?的?(?:这?一?[辆台部个]车?|车)?(?={FILLER}|$|没|[撞蹭刮碰])(?<!就是我)|单[车方]事故|^单[车方]$"
     r"|没有?(?:别的|其他|其它|第二辆)的?(?:机动)?车"
@@ -57,14 +59,16 @@ def read_vehicle_count(text: str, asked: bool) -> Finding[int]:
     alone = _ALONE.search(said)
     if not (asked or counts or alone):
         return DOUBT if _VAGUE.search(said) else NOTHING
-    taken_back = earlier and said is text and not last.strip(",了")
+    taken_back = earlier and said is text
     if _VAGUE.search(said) or taken_back or is_in_doubt(re.sub(rf"大[概约](?=.{{1,5}}(?:分钟|小时|点))", "", said)):
         return DOUBT
     if asked and (bare := _BARE.fullmatch(said)):
         return _found(read_number(bare["n"]))
 
     counts = [match for match in counts if not _DENIED.search(before(match))]
-    if (total := _total(said, counts, asked, correcting=bool(earlier) or "不是" in said)) is not None:
+    if (
+        total := _total(said, counts, asked, correcting=bool(earlier) or bool(re.search("不是.[辆台部]", said)))
+    ) is not None:
         return Finding(total)
     if asked and (parties := _add_up(said)):
         return Finding(parties)
@@ -94,9 +98,12 @@ def _total(text: str, counts: list[re.Match[str]], asked: bool, correcting: bool
             continue
         if _BESIDES_ME.search(lead) or re.match(",?(?:不算|不包括)我", tail):
             totals.add(number + 1)
-        elif _TOTAL.search(lead) and not re.search(f"{COLLISION}[了到]?我们$", lead):
+        elif _TOTAL.search(lead) and not re.search(f"{COLLISION}[了到]?我们$", lead) and not _MORE.match(tail):
             totals.add(number)
-        elif _PARTIAL.search(lead) or (number == 1 and (len(counts) > 1 or not asked or _names_another(text, match))):
+        elif _PARTIAL.search(lead) or (
+            number == 1
+            and (len(counts) > 1 or not (asked or correcting and lead.endswith("是")) or _names_another(text, match))
+        ):
             parts += number
         elif asked or correcting or lead.endswith(("就", "就是", "只有")) or _COLLIDED.match(tail):
             # 两辆车撞了我 and 两辆，还有一辆 leave somebody out.
@@ -119,7 +126,9 @@ def _total(text: str, counts: list[re.Match[str]], asked: bool, correcting: bool
 
 def _names_another(text: str, count: re.Match[str]) -> bool:
     rest = text[: count.start()] + text[count.end() :]
-    return bool(re.search(f"对方|他|[和跟加各]|[前后]车|追尾|[撞碰刮蹭][了到的]?我|{MOTOR_VEHICLE}", rest))
+    return bool(
+        re.search(f"对方|他|[和跟加各]|[前后]车|我(?:的车|开的)是|追尾|[撞碰刮蹭][了到的]?我|{MOTOR_VEHICLE}", rest)
+    )
 
 
 def _add_up(text: str) -> int | None:
@@ -132,7 +141,7 @@ def _add_up(text: str) -> int | None:
     # Without 我, parties placed around the caller leave the caller's own car out.
     if mine > 1 or unnumbered_others > 1 or (not mine and any(party["other"] for party in parties)):
         return None
-    if any((party["me"] and party["other"]) or (party[0] == "他们") for party in parties):
+    if any((party["me"] and party["other"]) or party[0].startswith("是") for party in parties[1:]):
         return None
     numbers = [read_number(party["n"] or "1") for party in parties if not party["bike"]]
     return None if None in numbers else sum(number or 0 for number in numbers)
