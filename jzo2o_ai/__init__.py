@@ -1,0 +1,1 @@
+"""Wiring: settings, routes, the access check and the server."""

@@ -1,0 +1,18 @@
+"""The `jzo2o-ai` command, which is also `manage.py`."""
+
+import os
+import sys
+
+import django
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
+
+
+def main() -> None:
+    # Not setdefault: a variable left over from another Django project must not choose our settings.
+    os.environ["DJANGO_SETTINGS_MODULE"] = "jzo2o_ai.settings"
+    try:
+        django.setup()  # first, because Django's command runner would hide a wrong setting or show a traceback
+        execute_from_command_line()
+    except ImproperlyConfigured as error:
+        sys.exit(f"Wrong setting: {error}")

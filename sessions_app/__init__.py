@@ -1,0 +1,1 @@
+"""What is remembered. Nothing here knows a model."""

@@ -1,0 +1,63 @@
+"""Reads the JSON that others send."""
+
+import json
+import math
+import re
+from typing import Any
+
+from pydantic import ValidationError
+
+MAX_NESTING = 32
+
+# Databases refuse NUL, and encoders refuse half a surrogate pair.
+_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
+_SUSPECT_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
+_ESCAPES = re.compile(
+    r"(\\\\|\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})|\\u(?:0000|[dD][89a-fA-F][0-9a-fA-F]{2})"
+)
+
+
+def storable(text: str) -> str:
+    return _UNSTORABLE.sub("", text)
+
+
+def _finite(number: str) -> float:
+    if not math.isfinite(value := float(number)):
+        raise ValueError("a number is not finite")
+    return value
+
+
+_decoder = json.JSONDecoder(strict=False, parse_float=_finite, parse_constant=_finite)
+
+
+def loads(source: str | bytes) -> Any:
+    """Parse JSON, dropping NUL and lone surrogates. Integers stay exact. A ValueError names the fault."""
+    text = storable(source.decode("utf-8-sig", "surrogatepass") if isinstance(source, bytes) else source)
+    if _SUSPECT_ESCAPE.search(text):
+        text = _ESCAPES.sub(r"\1", text)
+    try:
+        value = _decoder.decode(text)
+        too_deep = text.count("[") + text.count("{") > MAX_NESTING and _nests_too_deep(value)
+    except RecursionError:
+        too_deep = True
+    if too_deep:
+        raise ValueError(f"nested more than {MAX_NESTING} deep")
+    return value
+
+
+def _nests_too_deep(value: Any) -> bool:
+    level: list[Any] = [[value]]
+    for _ in range(MAX_NESTING + 1):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if isinstance(child, dict | list)
+        ]
+    return bool(level)
+
+
+def first_fault(error: ValidationError) -> str:
+    """Where parsed JSON breaks its model and how, without quoting it."""
+    fault = error.errors(include_input=False)[0]
+    return f"{'.'.join(map(str, fault['loc'])) or 'body'}: {fault['msg']}"

@@ -1,0 +1,28 @@
+"""Log lines that say which session and turn they belong to, and hold no secret."""
+
+import logging
+from collections.abc import Iterable
+from contextvars import ContextVar
+
+from sessions_app.sensitive import MASK, mask
+
+_subject: ContextVar[str] = ContextVar("log_subject", default="")
+
+
+def about(session_id: str, turn_id: str = "-") -> None:
+    """Label all that the current task logs from now on."""
+    _subject.set(f" session={session_id!r} turn={turn_id}")
+
+
+class SafeFormatter(logging.Formatter):
+    def __init__(self, secrets: Iterable[str]) -> None:
+        super().__init__()
+        self._secrets = sorted({secret for secret in secrets if secret}, key=len, reverse=True)
+
+    def format(self, record: logging.LogRecord) -> str:
+        text = super().format(record)
+        for secret in self._secrets:
+            text = text.replace(secret, MASK)
+        # Later lines are indented and control characters escaped, so no text can pose as a record of its own.
+        lines = (line if line.isprintable() else repr(line)[1:-1] for line in mask(text).split("\n"))
+        return f"{self.formatTime(record)} {record.levelname} {record.name}{_subject.get()} " + "\n    ".join(lines)

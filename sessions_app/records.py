@@ -1,0 +1,84 @@
+"""The plain values that pass between the store and a turn, so that a graph needs neither the store nor the ORM."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sessions_app.fields import Value
+
+Json = dict[str, Any]
+MAX_SESSION_ID = 128
+
+
+def is_session_id(text: str) -> bool:
+    return 0 < len(text) <= MAX_SESSION_ID and text.isprintable()
+
+
+class Source(StrEnum):
+    """Who gave a field its value."""
+
+    CALLER = "caller"
+    MODEL = "model"
+    SET_INFO = "set_info"
+    STAFF = "staff"
+
+
+class Outcome(StrEnum):
+    OK = "ok"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+@dataclass(frozen=True, slots=True)
+class Head:
+    """A session's row as it was read."""
+
+    id: int
+    version: int
+    states: Json
+    fields: Json
+
+    @property
+    def values(self) -> dict[str, Value]:
+        return {key: entry["value"] for key, entry in self.fields.items()}
+
+
+@dataclass(frozen=True, slots=True)
+class Saved:
+    """What one conversation finds in its session when a turn starts."""
+
+    state: Json = field(default_factory=dict)
+    values: dict[str, Value] = field(default_factory=dict)  # by stored key
+    history: list[list[Json]] = field(default_factory=list)  # the messages of each recent turn, oldest first
+
+
+@dataclass(slots=True)
+class Changes:
+    """What a successful turn leaves in its session, beside its record. None leaves a thing as it is."""
+
+    state: Json | None = None
+    values: dict[str, tuple[Value | None, Source]] = field(default_factory=dict)  # by stored key; None is unknown
+    stage: str | None = None
+    handoff: str | None = None  # why the call went to a person
+
+
+@dataclass(slots=True)
+class TurnRecord:
+    """All that happened in a turn. It is filled in as the turn runs, so a failure keeps what came before it."""
+
+    uid: str
+    conversation: str
+    started_at: datetime
+    # In the providers' format. One marked `"sensitive": True` is hidden whole from staff, not just masked.
+    messages: list[Json] = field(default_factory=list)
+    tools: list[Json] = field(default_factory=list)  # id, name, outcome, start_ms, ms
+    attempts: list[Json] = field(default_factory=list)  # profile, model, cause, detail, start_ms, ms, token counts
+    outcome: Outcome = Outcome.OK
+    cause: str = ""
+    detail: str = ""
+    basic: bool = False  # answered from a template, with no model
+    first_text_ms: int | None = None
+    duration_ms: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0

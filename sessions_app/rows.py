@@ -1,0 +1,123 @@
+"""The store's transactions. They run on a database thread, and each is safe to repeat after a lost connection."""
+
+import dataclasses
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.db.models import F
+from django.utils import timezone
+
+from sessions_app import fields
+from sessions_app.errors import SessionChanged
+from sessions_app.models import Mention, Session, Turn
+from sessions_app.records import Changes, Head, Outcome, Saved, TurnRecord
+from sessions_app.sensitive import search_term, search_terms
+
+SEARCHED_CHARS = 8000  # of each message
+
+
+def _find(session_id: str) -> Head | None:
+    found = Session.objects.filter(key=session_id).values_list("id", "version", "states", "fields")
+    return next((Head(*row) for row in found), None)
+
+
+def _create(session_id: str, conversation: str = "") -> Head:
+    now = timezone.now()
+    try:
+        session = Session.objects.create(key=session_id, conversation=conversation, created_at=now, updated_at=now)
+    except IntegrityError:
+        raise SessionChanged("another process created the session") from None
+    return Head(session.id, 0, {}, {})
+
+
+def _advance(head: Head, changes: Changes, **columns: Any) -> None:
+    now = timezone.now()
+    if changes.values:
+        at = now.isoformat(timespec="seconds")
+        written = {key: {"value": value, "source": source, "at": at} for key, (value, source) in changes.values.items()}
+        columns["fields"] = {key: entry for key, entry in (head.fields | written).items() if entry["value"] is not None}
+    unchanged = Session.objects.filter(id=head.id, version=head.version)
+    if not unchanged.update(version=head.version + 1, updated_at=now, **columns):
+        raise SessionChanged("the session was changed or deleted by another process")
+
+
+def _mention(head: Head, terms: Iterable[str]) -> None:
+    Mention.objects.bulk_create([Mention(session_id=head.id, term=term) for term in set(terms)], ignore_conflicts=True)
+
+
+def _terms_of_values(changes: Changes) -> list[str]:
+    values = changes.values.items()
+    return [search_term(str(value)) for key, (value, _) in values if value and fields.BY_NAME[key].searchable]
+
+
+def _add_turn(head: Head, record: TurnRecord, terms: list[str]) -> None:
+    Turn.objects.create(session_id=head.id, **{f.name: getattr(record, f.name) for f in dataclasses.fields(record)})
+    said = (message["content"][:SEARCHED_CHARS] for message in record.messages if message["role"] != "assistant")
+    arguments = (call["function"]["arguments"] for m in record.messages for call in m.get("tool_calls", ()))
+    _mention(head, terms + search_terms("\n".join([*arguments, *said])))
+
+
+def read_values(session_id: str) -> dict[str, fields.Value]:
+    head = _find(session_id)
+    return head.values if head else {}
+
+
+def write_values(session_id: str, changes: Changes) -> None:
+    with transaction.atomic():
+        head = _find(session_id) or _create(session_id)
+        _advance(head, changes)
+        _mention(head, _terms_of_values(changes))
+
+
+def is_idle(session_id: str, since: datetime) -> bool:
+    return Session.objects.filter(key=session_id, updated_at__lt=since).exists()
+
+
+def delete(session_id: str, idle_since: datetime | None = None) -> bool:
+    doomed = Session.objects.filter(key=session_id, **({"updated_at__lt": idle_since} if idle_since else {}))
+    with transaction.atomic():
+        # Locks the row first, so that a late commit cannot add a turn between the deletes.
+        return bool(doomed.update(version=F("version") + 1) and doomed.delete())
+
+
+def load(session_id: str, conversation: str, history_turns: int) -> tuple[Head, Saved]:
+    head = _find(session_id)
+    if head is None:
+        # Created now, not at commit: staff can clear a first turn, and a delete meanwhile fences it out.
+        return _create(session_id, conversation), Saved()
+    history = []
+    if history_turns:
+        turns = Turn.objects.filter(session_id=head.id, conversation=conversation, outcome=Outcome.OK)
+        history = list(turns.order_by("-id").values_list("messages", flat=True)[:history_turns])[::-1]
+    return head, Saved(head.states.get(conversation, {}), head.values, history)
+
+
+def commit(head: Head, record: TurnRecord, changes: Changes) -> None:
+    states = None if changes.state is None else head.states | {record.conversation: changes.state}
+    columns = {
+        "conversation": record.conversation,
+        "states": states,
+        "stage": changes.stage,
+        "handoff": changes.handoff,
+    }
+    try:
+        with transaction.atomic():
+            _advance(head, changes, **{name: value for name, value in columns.items() if value is not None})
+            _add_turn(head, record, _terms_of_values(changes))
+    except SessionChanged:
+        if not _is_stored(head, record):  # if it is, an earlier try committed and only its answer was lost
+            raise
+
+
+def record_failure(head: Head, record: TurnRecord) -> None:
+    failure = {"failure": record.cause} if record.outcome is Outcome.FAILED else {}
+    with transaction.atomic():
+        exists = Session.objects.filter(id=head.id).update(conversation=record.conversation, **failure)
+        if exists and not _is_stored(head, record):
+            _add_turn(head, record, [])
+
+
+def _is_stored(head: Head, record: TurnRecord) -> bool:
+    return Turn.objects.filter(session_id=head.id, conversation=record.conversation, uid=record.uid).exists()
