@@ -1,0 +1,157 @@
+"""The one turn runner: lock, load, run a conversation, commit once, announce."""
+
+import asyncio
+import contextlib
+import logging
+import uuid
+from collections.abc import Iterator
+
+from django.conf import settings
+from django.utils import timezone
+
+from agent_app.conversation import Conversation, TurnContext
+from agent_app.events import Emit, Event, Failed, Finished
+from sessions_app import logs, signals, store
+from sessions_app.errors import ServiceError, Stopped
+from sessions_app.locks import Claim, Eviction, hold
+from sessions_app.records import Changes, Head, Outcome, Saved, TurnRecord
+
+logger = logging.getLogger(__name__)
+# The client left or moved on: nothing went wrong.
+CANCELLATIONS = frozenset({"cancelled", "replaced"})
+
+
+class Worker:
+    """The turns of this process."""
+
+    def __init__(self) -> None:
+        self.turns: set[Turn] = set()
+        self.draining = False
+
+    def check_room(self) -> None:
+        if self.draining:
+            raise Stopped("shutdown", "the worker is shutting down")
+        if len(self.turns) >= settings.MAX_RUNNING_TURNS:
+            raise Stopped("worker_busy", f"MAX_RUNNING_TURNS ({settings.MAX_RUNNING_TURNS}) are running")
+
+    async def drain(self, grace: float) -> None:
+        """Start no more turns, give the running ones `grace` seconds, and stop the rest."""
+        self.draining = True
+        if self.turns:
+            await asyncio.wait([turn.task for turn in self.turns], timeout=grace)
+        self.stop_all()
+        if self.turns:
+            await asyncio.wait([turn.task for turn in self.turns])
+
+    def stop_all(self) -> None:
+        for turn in self.turns:
+            turn.stop("shutdown")
+
+
+worker = Worker()
+
+
+class Turn:
+    """A task that emits exactly one Finished or Failed, unless its own client cancels it.
+
+    With no session id nothing is locked, loaded or stored.
+    """
+
+    def __init__(self, conversation: Conversation, session_id: str | None, emit: Emit) -> None:
+        self._conversation, self._session_id, self._emit = conversation, session_id, emit
+        self.record = TurnRecord(uuid.uuid4().hex, conversation.name, timezone.now(), [conversation.question])
+        self.committing = False  # from here on it cannot be stopped
+        self.ended = False  # its client will hear nothing more
+        self._context = TurnContext(self.record, self._send)
+        self._head: Head | None = None
+        self._stopped: Stopped | None = None
+        self._interruptible = False
+        self.task = asyncio.create_task(self._run())
+
+    def stop(self, cause: str) -> None:
+        """End the turn from elsewhere; its client is told. A turn that is committing finishes."""
+        if self._stopped is None:
+            self._stopped = Stopped(cause)
+            if self._interruptible:
+                self.task.cancel()
+
+    def cancel(self, cause: str = "cancelled") -> None:
+        """End the turn for its own client, who hears nothing more."""
+        self.ended = True
+        self.stop(cause)
+
+    async def _send(self, event: Event) -> None:
+        if not self.ended:
+            self.ended = isinstance(event, Finished | Failed)
+            await self._emit(event)
+
+    async def _run(self) -> None:
+        logs.about(self._session_id or "", self.record.uid)
+        changes = None
+        async with contextlib.AsyncExitStack() as held:
+            try:
+                worker.check_room()
+                worker.turns.add(self)
+                held.callback(worker.turns.discard, self)
+                changes = await self._converse_and_commit(held)
+            except Exception as error:
+                await self._fail(error)
+            else:
+                await self._send(Finished())
+        self._announce(changes)
+
+    async def _converse_and_commit(self, held: contextlib.AsyncExitStack) -> Changes:
+        conversation, saved = self._conversation, Saved()
+        with self._stoppable(conversation.timeout):
+            if self._session_id is not None:
+                evicts = Eviction(conversation.name, "replaced") if conversation.replaces_running_turn else None
+                await held.enter_async_context(hold(Claim(self._session_id, conversation.name, self.stop, evicts)))
+                self._head, saved = await store.load(self._session_id, conversation.name, conversation.history_turns)
+            changes = await conversation.run(saved, self._context)
+        self.committing = True
+        self.record.duration_ms = self._context.elapsed_ms
+        if self._head:
+            await store.commit(self._head, self.record, changes)
+        return changes
+
+    @contextlib.contextmanager
+    def _stoppable(self, timeout: float) -> Iterator[None]:
+        """The only stretch in which the task is cancelled, so a commit and a release always run to their end."""
+        if self._stopped:
+            raise self._stopped
+        deadline = asyncio.get_running_loop().call_later(timeout, self.stop, "turn_timeout")
+        self._interruptible = True
+        try:
+            yield
+        except asyncio.CancelledError:
+            if self._stopped is None:
+                raise
+            self.task.uncancel()
+        finally:
+            self._interruptible = False
+            deadline.cancel()
+        if self._stopped:
+            raise self._stopped
+
+    async def _fail(self, error: Exception) -> None:
+        record = self.record
+        if isinstance(error, ServiceError):
+            record.cause, record.detail = error.cause, str(error)
+        else:
+            logger.error("A turn broke", exc_info=error)
+            record.cause, record.detail = "internal", f"{type(error).__name__}: {error}"[:1000]
+        record.outcome = Outcome.CANCELLED if record.cause in CANCELLATIONS else Outcome.FAILED
+        record.duration_ms = self._context.elapsed_ms
+        await self._send(Failed(record.cause))  # first, since the database may be what failed
+        if self._head:
+            try:
+                await store.record_failure(self._head, record)
+            except ServiceError as failure:
+                logger.warning("The failed turn could not be recorded: %s", failure)
+
+    def _announce(self, changes: Changes | None) -> None:
+        record = self.record
+        level = logging.WARNING if record.outcome is Outcome.FAILED else logging.INFO
+        reason = f" ({record.cause}) {record.detail}".rstrip() if record.cause else ""
+        logger.log(level, "%s turn %s in %d ms%s", record.conversation, record.outcome, record.duration_ms, reason)
+        signals.turn_ended.send_robust(None, record=record, changes=changes)
