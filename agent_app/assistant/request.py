@@ -1,0 +1,41 @@
+"""The messages that a client sends with a turn, over the WebSocket or to /chat/completions."""
+
+from typing import Literal, Self
+
+from pydantic import BaseModel, Field, field_validator, model_validator
+
+MAX_MESSAGES = 500
+
+
+class Message(BaseModel, coerce_numbers_to_str=True):
+    role: Literal["system", "user", "assistant"]
+    content: str = ""
+
+    @field_validator("content", mode="before")
+    @classmethod
+    def _null_is_empty(cls, content: object) -> object:
+        return "" if content is None else content
+
+
+class ChatRequest(BaseModel):
+    messages: list[Message] = Field(max_length=MAX_MESSAGES, fail_fast=True)
+
+    @model_validator(mode="after")
+    def _ends_with_a_question(self) -> Self:
+        # The gateway resends empty messages, and providers refuse them.
+        self.messages = [message for message in self.messages if message.content and not message.content.isspace()]
+        if not self.dialogue or self.dialogue[-1].role != "user":
+            raise ValueError("the last message that is not empty must be the user's")
+        return self
+
+    @property
+    def instructions(self) -> list[Message]:
+        return [message for message in self.messages if message.role == "system"]
+
+    @property
+    def dialogue(self) -> list[Message]:
+        return [message for message in self.messages if message.role != "system"]
+
+    @property
+    def question(self) -> str:
+        return self.dialogue[-1].content

@@ -1,0 +1,46 @@
+"""/chat/completions, the gateway's fallback: the assistant as plain text, with no session and no remote tools."""
+
+import contextlib
+from collections.abc import AsyncGenerator
+
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from pydantic import ValidationError
+from rest_framework.exceptions import ParseError
+from rest_framework.request import Request
+
+from agent_app.assistant.apologies import apology
+from agent_app.assistant.conversation import Assistant
+from agent_app.assistant.request import ChatRequest
+from agent_app.events import Failed, Text
+from agent_app.http.streams import LiveResponse, turn_events
+from sessions_app import json_text
+from sessions_app.api import ApiView
+
+
+async def _plain_text(request: ChatRequest) -> AsyncGenerator[str]:
+    mid_line = False
+    async with contextlib.aclosing(turn_events(Assistant(request, None, by_line=False), None)) as events:
+        async for event in events:
+            match event:
+                case Text(text):
+                    mid_line = not text.endswith("\n")
+                    yield text
+                case Failed(cause):
+                    # The gateway shows the first of these lines and hides the second.
+                    yield ("\n" if mid_line else "") + f"{apology(cause)}\n[ERROR] {apology(cause)}"
+
+
+class Completions(ApiView):
+    @extend_schema(
+        summary="Ask the assistant, with no session",
+        tags=["assistant"],
+        request=ChatRequest,
+        responses={(200, "text/plain"): OpenApiTypes.STR, 400: OpenApiTypes.OBJECT},
+    )
+    async def post(self, request: Request) -> LiveResponse:
+        try:
+            chat = ChatRequest.model_validate(request.data)
+        except ValidationError as error:
+            raise ParseError(json_text.first_fault(error)) from None
+        return LiveResponse(_plain_text(chat), "text/plain")

@@ -1,0 +1,1 @@
+"""Review summaries, for the gateway and for the chat's review tools."""

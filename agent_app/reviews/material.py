@@ -1,0 +1,116 @@
+"""Turns Java's reviews into what a model needs of them: figures worked out by code, and one line for each."""
+
+import json
+import math
+import re
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from agent_app.wording import in_words
+from sessions_app import json_text
+from sessions_app.records import Json
+
+REVIEW_KEYS = frozenset({"content", "totalScore", "scoreLevel"})
+NEEDLESS = re.compile(r"id|.*Ids?|evaluator.*|picture.*|isAnonymous|status|updateTime")
+LEVELS = ("好评", "中评", "差评")
+MAX_FALSE_STARTS = 20
+
+
+@dataclass(frozen=True)
+class Material:
+    figures: str
+    critical: list[Json]  # bad and middling reviews, kept apart so that praise cannot drown them
+    others: list[Json]
+
+
+def as_line(value: Any) -> str:
+    """JSON keeps a review's words inside their quotes and on their line, whatever they say."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def is_review_list(value: Any) -> bool:
+    return isinstance(value, list) and any(isinstance(item, dict) and item.keys() & REVIEW_KEYS for item in value)
+
+
+def split_request(text: str) -> tuple[str, list[Any], str] | None:
+    """The instructions before the array of reviews, the array, and those after; None when there is no array."""
+    decoder = json.JSONDecoder(strict=False)
+    for _, start in zip(range(MAX_FALSE_STARTS), re.finditer(r"\[\s*\{", text), strict=False):
+        try:
+            end = decoder.raw_decode(text, start.start())[1]
+            reviews = json_text.loads(text[start.start() : end])
+        except (ValueError, RecursionError):
+            continue
+        if is_review_list(reviews):
+            return text[: start.start()], reviews, text[end:]
+    return None
+
+
+def prepare(reviews: list[Any]) -> Material:
+    records = (review if isinstance(review, dict) else {"content": review} for review in reviews if review)
+    live = [in_words(_stripped(review)) for review in records if str(review.get("status")) != "1"]
+    figures = _figures(live)
+    targets = {str(review.get("targetName", "")) for review in live}
+    if len(targets) == 1 and (target := targets.pop()):
+        figures = f"评价对象：{as_line(target)}。{figures}"
+        for review in live:
+            del review["targetName"]
+    return Material(figures, [r for r in live if _is_critical(r)], [r for r in live if not _is_critical(r)])
+
+
+def _stripped(value: Any) -> Any:
+    if isinstance(value, dict):
+        kept = ((key, inner) for key, inner in value.items() if inner not in (None, "", []))
+        return {key: _stripped(inner) for key, inner in kept if not NEEDLESS.fullmatch(key)}
+    return [_stripped(inner) for inner in value] if isinstance(value, list) else value
+
+
+def _score(value: Any) -> float | None:
+    try:
+        score = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return score if math.isfinite(score) and abs(score) <= 100 else None
+
+
+def _is_critical(review: Json) -> bool:
+    score = _score(review.get("totalScore"))
+    return review.get("scoreLevel") in ("差评", "中评") or (score is not None and score <= 3)
+
+
+def _figures(reviews: list[Json]) -> str:
+    parts = [f"有效评价共 {len(reviews)} 条"]
+    levels = Counter(str(review.get("scoreLevel")) for review in reviews)
+    if any(levels[level] for level in LEVELS):
+        parts += [f"{level} {levels[level]} 条" for level in LEVELS]
+    scores = defaultdict(list)
+    for review in reviews:
+        for name, value in _scores(review):
+            if (score := _score(value)) is not None:
+                scores[name].append(score)
+    most_rated = sorted(scores, key=lambda name: -len(scores[name]))[:10]
+    parts += [f"{name}平均分 {statistics.fmean(scores[name]):.2f}" for name in most_rated]
+    return "，".join(parts) + "。"
+
+
+def _scores(review: Json) -> Iterator[tuple[str, Any]]:
+    yield "", review.get("totalScore")
+    items = review.get("scoreItems")
+    for item in items if isinstance(items, list) else ():
+        if isinstance(item, dict) and (name := item.get("itemName") or item.get("name")):
+            yield as_line(str(name)[:20]), item.get("score")
+
+
+def lines(reviews: list[Json], longest: int) -> list[str]:
+    """One line for each review; one that is too long for a batch goes on over several, and none of it is lost."""
+    found = []
+    for line in map(as_line, reviews):
+        if len(line) <= longest:
+            found.append(line)
+        else:
+            step = (longest - 20) // 2  # quoting it again may double it
+            found += [as_line({"长评价片段": line[start : start + step]}) for start in range(0, len(line), step)]
+    return found

@@ -1,0 +1,132 @@
+"""The one access check, for the WebSocket and every API route. See docs/configuration.md."""
+
+import hmac
+import logging
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from ipaddress import IPv4Network, IPv6Network, ip_address
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.contrib.auth import get_user
+from django.contrib.sessions.backends.db import SessionStore
+from django.http import HttpRequest, parse_cookie
+from django.http.request import split_domain_port, validate_host
+
+from sessions_app import database
+
+logger = logging.getLogger(__name__)
+Scope = dict[str, Any]
+FORWARDING_HEADERS = frozenset(
+    {"forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip"}
+)
+UNMASKED_PATHS = frozenset({"/get_info"})
+
+
+@dataclass(frozen=True)
+class Refusal:
+    status: int
+    message: str
+
+
+def headers_of(scope: Scope) -> dict[str, str]:
+    headers: dict[str, str] = {}
+    for raw_name, raw_value in scope["headers"]:
+        name, value = raw_name.decode("latin-1"), raw_value.decode("latin-1")
+        headers[name] = f"{headers[name]}{';' if name == 'cookie' else ','}{value}" if name in headers else value
+    return headers
+
+
+@lru_cache(1024)
+def _is_in(address: str, networks: tuple[IPv4Network | IPv6Network, ...]) -> bool:
+    try:
+        parsed = ip_address(address)
+    except ValueError:
+        return False
+    parsed = getattr(parsed, "ipv4_mapped", None) or parsed
+    return any(parsed in network for network in networks)
+
+
+def _is_proxy(address: str) -> bool:
+    return _is_in(address, settings.TRUSTED_PROXIES)
+
+
+def seen_through_proxy(scope: Scope, headers: dict[str, str]) -> Scope:
+    """The scope with the caller's own address and scheme, and `address_known` false if a proxy hides them."""
+    # daphne takes root_path from a header that anybody can send.
+    scope = scope | {"root_path": "", "address_known": True}
+    # A bare nginx adds no header, but speaks HTTP/1.0.
+    if FORWARDING_HEADERS.isdisjoint(headers) and scope.get("http_version") != "1.0":
+        return scope
+    if not (_is_proxy(_address(scope)) and headers.get("x-forwarded-for")):
+        return scope | {"address_known": False}
+    hops = [hop.strip() for hop in headers["x-forwarded-for"].split(",")]
+    # Only the hops that our own proxies added can be believed.
+    caller = next((hop for hop in reversed(hops) if not _is_proxy(hop)), hops[0])
+    is_https = scope["type"] == "http" and headers.get("x-forwarded-proto") == "https"
+    return scope | {"client": [caller, 0]} | ({"scheme": "https"} if is_https else {})
+
+
+def _address(scope: Scope) -> str:
+    return str(scope["client"][0]) if scope.get("client") else ""
+
+
+def _is_same_site(origin: str, host: str) -> bool:
+    try:
+        theirs, ours = urlsplit(origin), urlsplit(f"//{host}")
+        default_port = 443 if theirs.scheme in ("https", "wss") else 80
+        return (theirs.hostname, theirs.port or default_port) == (ours.hostname, ours.port or default_port)
+    except ValueError:
+        return False
+
+
+async def check(scope: Scope, headers: dict[str, str]) -> Refusal | None:
+    host, origin = headers.get("host", ""), headers.get("origin")
+    domain = split_domain_port(host)[0]
+    if not (domain and validate_host(domain, settings.ALLOWED_HOSTS)):
+        return _refuse(scope, 403, "This host name is not allowed", f"add {domain or host!r} to ALLOWED_HOSTS")
+    if origin is not None and not _is_same_site(origin, host):
+        remedy = f"no setting admits Origin {origin!r} on Host {host!r}; a proxy must pass Host on, with its port"
+        return _refuse(scope, 403, "Requests from another site are not allowed", remedy)
+    if _has_token(headers) or (scope["address_known"] and _is_in(_address(scope), settings.TRUSTED_NETWORKS)):
+        return None
+    if await _is_permitted_staff(scope, headers):
+        return None
+    by_address = (
+        "add its address to TRUSTED_NETWORKS"
+        if scope["address_known"]
+        else "add the proxy to TRUSTED_PROXIES, have it send X-Forwarded-For, and add the caller to TRUSTED_NETWORKS"
+    )
+    return _refuse(scope, 401, "Not authorised", f"send SERVICE_TOKEN as a bearer token, or {by_address}")
+
+
+def _refuse(scope: Scope, status: int, message: str, remedy: str) -> Refusal:
+    logger.warning("Refused %r from %r: %s", scope["path"][:200], _address(scope), remedy[:500])
+    return Refusal(status, message)
+
+
+def _has_token(headers: dict[str, str]) -> bool:
+    scheme, _, token = headers.get("authorization", "").partition(" ")
+    expected = settings.SERVICE_TOKEN.encode()
+    return bool(expected) and scheme.lower() == "bearer" and hmac.compare_digest(token.strip().encode(), expected)
+
+
+async def _is_permitted_staff(scope: Scope, headers: dict[str, str]) -> bool:
+    session_key = parse_cookie(headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME, "")
+    if not (session_key.isascii() and session_key.isalnum()):
+        return False
+    unmasked = scope["path"] in UNMASKED_PATHS
+    needed = ["sessions_app.use_api", *(["sessions_app.reveal_session"] if unmasked else [])]
+    name = await database.call(_staff_name, session_key, needed)
+    if name and unmasked:
+        logger.warning("Staff member %r read unmasked fields through %s", name, scope["path"])
+    return bool(name)
+
+
+def _staff_name(session_key: str, permissions: Iterable[str]) -> str:
+    request = HttpRequest()
+    request.session = SessionStore(session_key)
+    user = get_user(request)
+    return user.get_username() if user.is_staff and user.has_perms(permissions) else ""

@@ -1,0 +1,67 @@
+"""`serve`: migrate, then run the service."""
+
+import contextlib
+import gc
+import resource
+import sys
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError
+from django.db import connection
+from django.urls import get_resolver
+
+from agent_app.assistant import samples
+from agent_app.llm import gateway, profiles
+from agent_app.terminal import default_url
+from sessions_app.migrating import migrated
+
+
+class Command(BaseCommand):
+    help = "Migrate the database and serve on SERVER_HOST:SERVER_PORT."
+    requires_system_checks = ()
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        from twisted.internet.error import CannotListenError
+
+        from jzo2o_ai.server import Server  # installs Twisted's reactor, which `--help` should not
+
+        with migrated():
+            pass
+        _prepare_process()
+        try:
+            Server(on_listening=self._greet).run()
+        except CannotListenError as error:
+            raise CommandError(
+                f"SERVER_HOST, SERVER_PORT: cannot listen on {default_url()}: {error.socketError}"
+            ) from None
+
+    def _greet(self) -> None:
+        models = [f"{each.model} at {urlsplit(each.api_base).hostname}" for each in profiles.chain("assistant")]
+        no_model = "none, so the assistant is in its basic mode (set LLM_API_BASE, LLM_API_KEY and LLM_MODEL in .env)"
+        storage = f"SQLite in {settings.DATA_DIR}" if connection.vendor == "sqlite" else connection.display_name
+        command = f"{sys.executable} manage.py" if Path(sys.argv[0]).name == "manage.py" else "jzo2o-ai"
+        lines = [
+            f"Listening on {default_url()} (bound to {settings.SERVER_HOST})",
+            f"  Model:   {', then '.join(models) or no_model}",
+            f"  Storage: {storage}{', with Redis' if settings.REDIS_URL else ''}",
+            f"  Staff:   {default_url()}/admin/",
+            f'  Try:     {command.removeprefix(f"{Path.cwd()}/")} chat "查询订单{samples.ORDERS[0]["id"]}"',
+        ]
+        self.stdout.write("\n".join(lines))
+        self.stdout.flush()
+
+
+def _prepare_process() -> None:
+    # Each socket is an open file, and the usual soft limit is 1,024.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with contextlib.suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 65_536 if hard < 0 else min(hard, 65_536)), hard))
+    gateway.warm_up()
+    get_resolver("jzo2o_ai.api_urls").resolve("/health")
+    # What is loaded by now lives for ever; scanning it again would stall every socket for a tenth of a second.
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 10)

@@ -1,0 +1,168 @@
+"""daphne, with what it lacks: limits on bodies and on unread output, a deep backlog, and a drain on SIGTERM."""
+
+import asyncio
+
+import uvloop
+
+asyncio.set_event_loop_policy(uvloop.EventLoopPolicy())  # before daphne's import makes its loop
+
+import logging
+import signal
+import time
+from collections.abc import Callable
+from http import HTTPStatus
+from typing import Any
+
+from daphne import server as daphne  # isort: skip
+from daphne.http_protocol import HTTPFactory, WebRequest
+from daphne.ws_protocol import WebSocketProtocol
+from django.conf import settings
+
+from agent_app.llm import transport as providers
+from agent_app.turn import worker
+from agent_app.ws.consumer import ChatConsumer
+from agent_app.ws.frames import MAX_INBOUND_BYTES
+from jzo2o_ai.api_handler import refusal
+from jzo2o_ai.asgi import application
+
+logger = logging.getLogger(__name__)
+
+BACKLOG = 4096
+MAX_BODY_BYTES = 8 << 20
+MAX_UPLOAD_BYTES = 32 << 20  # under /admin/
+MAX_UNREAD_BYTES = 2 << 20
+STALLED_AFTER = 10.0  # seconds that an HTTP client may leave that much unread
+LINGER = 3.0  # seconds for a refused or closed client to read our last words
+
+
+class LimitedRequest(WebRequest):
+    _room = MAX_BODY_BYTES
+    _refused = False
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs | {"parsePOSTFormSubmission": False})  # Django parses forms
+
+    def gotLength(self, length: int | None) -> None:
+        self._limit = self._room = MAX_UPLOAD_BYTES if self.channel._path.startswith(b"/admin/") else MAX_BODY_BYTES
+        too_large = (length or 0) > self._limit
+        super().gotLength(0 if too_large else length)
+        if too_large:
+            self.requestHeaders.removeHeader(b"expect")  # or Twisted would invite the body
+            self._refuse_body()
+
+    def handleContentChunk(self, data: bytes) -> None:
+        self._room -= len(data)
+        if self._room < 0 and not self._refused:
+            self._refuse_body()
+        if not self._refused:
+            super().handleContentChunk(data)
+
+    def _refuse_body(self) -> None:
+        self._refuse(413, f"The body is over the limit of {self._limit >> 20} MiB")
+
+    def _refuse(self, status: int, message: str) -> None:
+        self._refused = True
+        body, transport = refusal(status, message).content, self.channel.transport
+        head = f"HTTP/1.1 {status} {HTTPStatus(status).phrase}\r\nContent-Type: application/json\r\n"
+        transport.write(f"{head}Content-Length: {len(body)}\r\nConnection: close\r\n\r\n".encode() + body)
+        # Closing with the rest unread would reset the connection, and the client might never see the answer.
+        asyncio.get_running_loop().call_later(LINGER, transport.abortConnection)
+
+    def process(self) -> Any:
+        if worker.draining and self.path not in (b"/health", b"/ready") and not self._refused:
+            self._refuse(503, "This worker is shutting down; nothing was done")  # a proxy can try another
+        if self._refused:
+            return self.channel.transport.loseConnection()
+        if self.clientproto == b"HTTP/1.0":
+            self.requestHeaders.addRawHeader(b"via", b"1.0 unknown")  # a WebSocket's scope has no HTTP version
+        return super().process()
+
+
+class LimitedFactory(HTTPFactory):
+    def buildProtocol(self, address: Any) -> Any:
+        protocol = super().buildProtocol(address)
+        protocol.requestFactory = LimitedRequest
+        return protocol
+
+    def log(self, request: Any) -> None:
+        """Twisted formats an access-log line for every request, only for daphne to discard it."""
+
+
+class LimitedSocket(WebSocketProtocol):
+    def _max_message_size_exceeded(self, *details: Any) -> None:
+        """Discard what comes, and let the consumer say why it closes. The stock class resets the connection."""
+        self.failedByMe = True
+        self.application_queue.put_nowait({"type": "websocket.too_large"})
+
+
+def _unread_bytes(transport: Any) -> int:
+    return int(len(transport.dataBuffer) - transport.offset + transport._tempDataLen)
+
+
+class Server(daphne.Server):
+    def __init__(self, on_listening: Callable[[], None]) -> None:
+        super().__init__(
+            application,
+            endpoints=["chosen in _listen"],
+            signal_handlers=False,
+            request_buffer_size=1 << 16,
+            websocket_max_message_size=MAX_INBOUND_BYTES,
+            websocket_max_frame_size=MAX_INBOUND_BYTES,
+            ready_callable=self._listen,
+        )
+        self.endpoints: list[str] = []
+        self._on_listening = on_listening
+        self._shutdown: asyncio.Task[None] | None = None
+
+    def _listen(self) -> None:
+        self.ws_factory.protocol = LimitedSocket
+        self.ws_factory.setProtocolOptions(closeHandshakeTimeout=LINGER)
+        daphne.reactor.listenTCP(settings.SERVER_PORT, LimitedFactory(self), BACKLOG, settings.SERVER_HOST)
+        for number in (signal.SIGTERM, signal.SIGINT):
+            daphne.twisted_loop.add_signal_handler(number, self._on_signal)
+        self._on_listening()
+
+    async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
+        if isinstance(protocol, LimitedSocket):
+            if protocol.state not in (protocol.STATE_OPEN, protocol.STATE_CONNECTING):
+                return
+            # A consumer must never wait, so there is no patience here.
+            transport, deadline = protocol.transport, 0.0
+        else:
+            transport, deadline = protocol.channel and protocol.channel.transport, time.monotonic() + STALLED_AFTER
+        while transport and transport.connected and _unread_bytes(transport) > MAX_UNREAD_BYTES:
+            if time.monotonic() > deadline:
+                if "disconnected" not in self.connections.get(protocol, ()):
+                    logger.warning("Dropped a client that has left over %d MiB unread", MAX_UNREAD_BYTES >> 20)
+                    self.protocol_disconnected(protocol)
+                transport.abortConnection()
+                return
+            await asyncio.sleep(0.02)
+        await super().handle_reply(protocol, message)
+
+    def _on_signal(self) -> None:
+        if self._shutdown is None:
+            logger.info("Draining %d turns for up to %g s", len(worker.turns), settings.SHUTDOWN_GRACE)
+            self._shutdown = asyncio.create_task(self._drain_and_stop())
+        else:  # asked twice: no more grace
+            worker.stop_all()
+
+    async def _drain_and_stop(self) -> None:
+        try:
+            await worker.drain(settings.SHUTDOWN_GRACE)
+            for consumer in list(ChatConsumer.connected):
+                await consumer.close_for_shutdown()
+            if serving := self._applications():
+                await asyncio.wait(serving, timeout=LINGER)
+            await asyncio.sleep(0.05)  # Twisted writes on its next pass
+            await providers.close()
+        finally:
+            self.stop()
+
+    def _applications(self) -> list[asyncio.Task[None]]:
+        return [task for details in self.connections.values() if (task := details.get("application_instance"))]
+
+    def kill_all_applications(self) -> None:
+        """The stock method fails on a connection that has no application yet."""
+        for task in self._applications():
+            task.cancel()
