@@ -18,6 +18,7 @@ from daphne.http_protocol import HTTPFactory, WebRequest
 from daphne.ws_protocol import WebSocketProtocol
 from django.conf import settings
 
+from agent_app.console import counting
 from agent_app.llm import transport as providers
 from agent_app.turn import worker
 from agent_app.ws.consumer import ChatConsumer
@@ -120,6 +121,7 @@ class Server(daphne.Server):
         daphne.reactor.listenTCP(settings.SERVER_PORT, LimitedFactory(self), BACKLOG, settings.SERVER_HOST)
         for number in (signal.SIGTERM, signal.SIGINT):
             daphne.twisted_loop.add_signal_handler(number, self._on_signal)
+        counting.start()
         self._on_listening()
 
     async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
