@@ -5,11 +5,15 @@ from django.urls import include, path
 from agent_app.console.metrics import Metrics
 from agent_app.http.completions import Completions
 from agent_app.http.health import Health, Ready
+from sessions_app.views import DeleteSession, GetInfo, SetInfo
 
 urlpatterns = [
     path("health", Health.as_view()),
     path("ready", Ready.as_view()),
     path("metrics", Metrics.as_view()),
+    path("set_info", SetInfo.as_view()),
+    path("get_info", GetInfo.as_view()),
+    path("delete_session", DeleteSession.as_view()),
     path("chat/completions", Completions.as_view()),
     path("knowledge/", include("agent_app.knowledge.urls")),
 ]

@@ -1,0 +1,93 @@
+"""What every request and response of the voice application's routes has in common."""
+
+import logging
+from typing import Annotated, Any, TypeVar
+
+from drf_spectacular.utils import OpenApiResponse
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from rest_framework.exceptions import APIException, ParseError
+from rest_framework.response import Response
+
+from sessions_app import json_text, logs
+from sessions_app.api import ApiView, describe
+from sessions_app.errors import FieldRefused, ServiceError, SessionBusy
+from sessions_app.records import MAX_SESSION_ID, is_session_id
+
+logger = logging.getLogger(__name__)
+
+
+def _printable(session_id: str) -> str:
+    if not is_session_id(session_id):
+        raise ValueError("it must be printable text")
+    return session_id
+
+
+# Typed clients send null for a member that they left unset.
+OptionalText = Annotated[str, BeforeValidator(lambda given: "" if given is None else given, str | float | None)]
+
+
+class Envelope(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    sessionId: Annotated[
+        str,
+        Field(min_length=1, max_length=MAX_SESSION_ID, description="Printable text; a number counts as its text."),
+        AfterValidator(_printable),
+    ]
+    timeStamp: OptionalText = Field("", description="Opaque, and echoed as text.")
+
+
+class Answer(BaseModel):
+    sessionId: str
+    timeStamp: str
+    code: str = Field(description='The business code: "200" for success.')
+    msg: str = Field(description="† Why the request was refused or failed.")
+
+
+Members = TypeVar("Members", bound=Envelope)
+REFUSALS = {
+    status: OpenApiResponse(Answer, description)
+    for status, description in {
+        400: "† The body is not JSON, or lacks a required member.",
+        401: "No token, or a wrong one.",
+        403: "The Host or Origin is not allowed.",
+        413: "The body is too large.",
+    }.items()
+}
+
+
+class EnvelopeView(ApiView):
+    """A refused field or a failed operation is HTTP 200 with a business code, as FastGPT's callers expect."""
+
+    _body: Any = None
+
+    def read(self, model: type[Members]) -> Members:
+        self._body = self.request.data
+        try:
+            members = model.model_validate(self._body)
+        except ValidationError as error:
+            raise ParseError(json_text.first_fault(error)) from None
+        logs.about(members.sessionId)
+        return members
+
+    def answer(self, code: str = "200", msg: str = "success", *, status: int = 200, **members: Any) -> Response:
+        echoed = {name: self._echo(name) for name in Envelope.model_fields}
+        return Response(echoed | {"code": code, "msg": msg} | members, status)
+
+    def fail(self, error: ServiceError, **members: Any) -> Response:
+        if isinstance(error, FieldRefused):
+            return self.answer("500", str(error), **members)
+        logger.warning("%s failed (%s) %s", self.request.path, error.cause, error)
+        if isinstance(error, SessionBusy):
+            return self.answer("429", "该会话的请求过多，请稍后重试", **members)
+        return self.answer("500", "操作未完成，请稍后重试", **members)
+
+    def refuse(self, error: APIException | ServiceError) -> Response:
+        if isinstance(error, ServiceError):
+            return self.fail(error)
+        return self.answer(str(error.status_code), describe(error), status=error.status_code)
+
+    def _echo(self, name: str) -> str:
+        """From the body itself, so that a refusal echoes what it can."""
+        given = self._body.get(name) if isinstance(self._body, dict) else None
+        return str(given) if type(given) in (str, int, float) else ""
