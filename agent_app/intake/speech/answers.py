@@ -11,10 +11,14 @@ _NO = (
 )
 _YES = "(?:(?:肯定|当然|确实)?" + any_of("有 是 对 系 涉及 没错 可不是?(?:嘛|么)? yes") + ")"
 # What may follow an answer with no pause. Anything else continues the word: 没有看清, 有个问题.
-_NEXT_CLAUSE = "就|都|我|你|他|只|一共|总共|对方|双方|大家|两[辆台个边]|孩子|乘客|[这那]些|撞的是|人[都没也]|车[子没都]|但|不过|放心|还好|幸好|别|给我|转人工"
+_NEXT_CLAUSE = (
+    "就|都|我|你|他|只|一共|总共|对方|双方|大家|两[辆台个边]|孩子|乘客|[这那](?:些|种|玩意)|撞的是|人[都没也]"
+    "|车[子没都]|但|不过|放心|还好|幸好|别|给我|转人工"
+)
 _LEADING = re.compile(
     rf"{FILLER}{{0,8}}(?P<words>(?:(?:{_NO}|{_YES}){FILLER}{{0,4}}){{1,8}})"
-    rf"(?:$|(?<={PARTICLE})|(?<=,)|(?<=没有没有)(?![看注问听数去])|(?<!不)(?<![^没]有)(?<!^有)(?<!是)(?={_NEXT_CLAUSE}))"
+    rf"(?:$|(?<={PARTICLE})|(?<=,)|(?<=没有没有)(?![看注问听数去])"
+    rf"|(?<!不)(?<![^没]有)(?<!^有)(?<!是)(?={_NEXT_CLAUSE}))"
 )
 _WORD = re.compile(f"(?P<yes>没错|可不是?)|(?P<no>{_NO})|{_YES}")
 _NOT_AN_ANSWER = re.compile(r"吧|\?|吗")
@@ -22,7 +26,7 @@ _NOT_AN_ANSWER = re.compile(r"吧|\?|吗")
 
 def read_yes_no(text: str) -> bool | None:
     """The yes or no that opens the utterance, or opens its last correction."""
-    *earlier, last = split_corrections(text)
+    last = split_corrections(text)[-1]
     match = _LEADING.match(last.lstrip("了,"))
     if not match or _NOT_AN_ANSWER.match(match.string, match.end()):
         return None
@@ -37,19 +41,22 @@ def read_yes_no(text: str) -> bool | None:
 
 
 _AGREEMENT = any_of(
-    "对 是的 是[啊呀滴哦] ^是 是$ 好 行 可以 嗯 恩 要得 中$ 成$ 妥 正确 确认 确定 无误 属实 就是?这样 就是这个 ok yes 系 开始 继续 同意"
+    "对 是的 是[啊呀滴哦] ^是 是$ 好 行 可以 嗯 恩 要得 中$ 成$ 妥 正确 确认 确定 无误 属实 就是?这样 就是这个 ok yes "
+    "系 开始 继续 同意"
 )
 _NO_OBJECTION = re.compile(
-    "没有?(?:什么)?(?:错误?|问题|毛病|异议|意见|不对的?|要?[改补][的充]的?)|不用(?:再|修)?改|不错|一点不差"
+    "没有?(?:什么)?(?:错误?|问题|毛病|异议|意见|不对的?|要?[改补][的充]的?)|无误|不用(?:再|修)?改|不错|一点不差"
 )
 _OBJECTION = re.compile(
-    rf"不太?(?:对|是|行|可以|正确|准确|好)|[错误]|有点?问题|改|还没|没有?(?:准备|弄|好)|^{FILLER}{{0,4}}(?:不|没有?|否|no)(?:{PARTICLE}|,|$)"
+    r"不太?(?:对|是|行|可以|正确|准确|好)|[错误]|有点?问题|改|还没|没有?(?:准备|弄|好)"
+    rf"|^{FILLER}{{0,4}}(?:不|没有?|否|no)(?:{PARTICLE}|,|$)"
 )
 _ONLY_AGREEMENT = re.compile(
-    rf"{_AGREEMENT}|{FILLER}|准备|已经|信息|说得?|车牌号?|车|完全|全部?|[都很就我你是吧这那也挺]|没有了?|快点|赶紧|下一步|问|弄|放|摆|停|拍"
+    rf"{_AGREEMENT}|{FILLER}|准备|已经|信息|说得?|车牌号?|车|完全|全部?|[都很就我你是吧这那也挺]|没有了?|快点|赶紧"
+    r"|下一步|问|弄|放|摆|停|拍"
 )
 _AGREES = re.compile(_AGREEMENT)
-_GUESSING = re.compile(f"{HEDGE}|{QUESTION}|对不对|行不行|好不好|对吧|是吧|不好意思|对不起")
+_GUESSING = re.compile(f"{HEDGE}|{QUESTION}|对不对|行不行|好不好|对吧|是吧|不好意思|对不起|想想|看看|看一下")
 
 
 def read_agreement(text: str) -> bool | None:

@@ -8,13 +8,30 @@ from .text import normalise, simplify
 
 _PROVINCES = "京津沪渝冀豫云辽黑湘皖鲁新苏浙赣鄂桂甘晋蒙陕吉闽贵粤青藏川宁琼"
 # Only sounds that one province has: yu (渝, 豫), jin (津, 晋), gui (桂, 贵), ji and gan are left to be asked again.
-_SOUNDS_LIKE = {"京": "经惊精", "沪": "户护互", "粤": "越月悦", "浙": "哲折", "苏": "酥", "皖": "晚碗", "鲁": "卤撸", "湘": "香乡箱", "鄂": "饿恶", "闽": "敏", "陕": "闪", "川": "穿", "琼": "穷", "辽": "聊疗", "蒙": "萌盟"}  # fmt: skip
+_SOUNDS_LIKE = {
+    "京": "经惊精",
+    "沪": "户护互",
+    "粤": "越月悦",
+    "浙": "哲折",
+    "苏": "酥",
+    "皖": "晚碗",
+    "鲁": "卤撸",
+    "湘": "香乡箱",
+    "鄂": "饿恶",
+    "闽": "敏",
+    "陕": "闪",
+    "川": "穿",
+    "琼": "穷",
+    "辽": "聊疗",
+    "蒙": "萌盟",
+}
 _PROVINCE_OF = {char: province for province, chars in _SOUNDS_LIKE.items() for char in chars}
 _PLATE = re.compile(
-    rf"([{_PROVINCES}{''.join(_PROVINCE_OF)}])([A-Z](?:[A-HJ-NP-Z0-9]{{4}}[A-HJ-NP-Z0-9挂学警港澳]|[A-HJK][A-HJ-NP-Z0-9][0-9]{{4}}|[0-9]{{5}}[A-HJK]))(?![A-Z0-9])"
+    rf"([{_PROVINCES}{''.join(_PROVINCE_OF)}])([A-Z](?:[A-HJ-NP-Z0-9]{{4}}[A-HJ-NP-Z0-9挂学警港澳]"
+    rf"|[A-HJK][A-HJ-NP-Z0-9][0-9]{{4}}|[0-9]{{5}}[A-HJK]))(?![A-Z0-9])"
 )
 _SPOKEN_RUN = re.compile("[0-9零〇一幺二两三四五六七八九十洞拐勾][0-9零〇一幺二两三四五六七八九十洞拐勾个]*")
-_BETWEEN = re.compile(r"[\W_呃嗯啊杠点]|那个|然后|后面是|字母|数字|一下")
+_BETWEEN = re.compile(r"[\W_呃嗯啊杠点]|那个|然后|后面是|字母|数字|一[下辆台]")
 
 
 def read_plate(text: str) -> str | None:
@@ -41,13 +58,15 @@ _SURNAME = (
     "])"
 )
 _INTRODUCED = re.compile(r"(?:名字|姓名|全名)[是叫为]{0,2},?|叫做?,?")
-_LEAD = re.compile(rf"^(?:{FILLER}|好的|对方|驾驶员|司机|本人|就是|[我他是])+")
+_LEAD = re.compile(rf"^(?:(?!哈[^哈,]){FILLER}|好的|对方|驾驶员|司机|本人|就是|[我他是])+")
 _TRAIL = re.compile("[啊呀哦呢啦吧嘛的了]+$")
 _SPELLING = re.compile(r"(?:弓长|立早|木子|耳东|口天|古月|双木|言午|草头|文刀|三横)(.)")
 _NOT_A_NAME = re.compile(
     any_of(
-        "什么 怎么 [不没你我他这吗谁的了] 等[一等下会] 先生 女士 小姐 师傅 人工 谢谢 知道 名字 马上 刚才 现在 可以 身份证 电话 手机 司机 对方 车[牌子主头尾门] "
-        "高速 路[上边口] 时间 方向 保险 交警 警察 救护 拖车 安全 麻烦 明白 成功 完成 应该 简单 任何 关系 周围 左[边前后转侧] 马路 那[个边里] 全部 都是 干[嘛啥] 哈哈 再见 继续"
+        "什么 怎么 [不没你我他这吗谁的了] 等[一等下会] 先生 女士 小姐 师傅 人工 谢谢 知道 名字 马上 刚才 现在 可以 "
+        "身份证 电话 手机 司机 对方 车[牌子主头尾门] "
+        "高速 路[上边口] 时间 方向 保险 交警 警察 救护 拖车 安全 麻烦 明白 成功 完成 应该 简单 任何 关系 周围 "
+        "左[边前后转侧] 马路 那[个边里] 全部 都是 干[嘛啥] 哈哈 再见 继续"
     )
 )
 
@@ -63,6 +82,8 @@ def read_name(text: str) -> str | None:
         said = parts[2] if parts[2].startswith(parts[1]) else parts[1] + parts[2]
     *lead, said = _INTRODUCED.split(said, maxsplit=1)
     name = _TRAIL.sub("", _LEAD.sub("", said).removeprefix("叫").split(",")[0])
+    # 李明明天的明: a word said only to show which character is meant.
+    name = re.sub(r"(?<=..)(?:(.).的\1|.(.)的\2).*", "", name) if not _SPELLING.search(name[2:]) else name
     name = _SPELLING.sub(r"\1", re.sub(rf"(?<=..){_SPELLING.pattern}.*", "", name))
     if _NOT_A_NAME.search(name):
         return None
@@ -95,7 +116,8 @@ def read_damaged_part(text: str) -> str | None:
 
 
 _WITHHELD = re.compile(
-    rf"{UNSURE}|(?:不肯?|不愿意?|没有?|拒绝)(?:给|告诉|提供|透露|留)|不(?:肯|愿意?|想|方便)说|他不说|不配合|没有?带|没有?记|[问要找]不[到着出]|背不[下出来]|跳过|没有?(?:电话|手机|身份证|车?牌|上牌)"
+    rf"{UNSURE}|(?:不肯?|不愿意?|没有?|拒绝)(?:给|告诉|提供|透露|留)|不(?:肯|愿意?|想|方便)说|他不说|不配合|没有?带"
+    r"|没有?记|[问要找]不[到着出]|背不[下出来]|跳过|没有?(?:电话|手机|身份证|车?牌|上牌)"
 )
 
 

@@ -12,26 +12,29 @@ _SPOKEN = {char: str(value) for char, value in DIGITS.items() if char != "仨"} 
     zip("洞拐勾钩壹贰叁肆伍陆柒捌玖", "0799123456789", strict=True)
 )
 _DIGIT = f"[0-9{''.join(_SPOKEN)}]"
-_FINAL_X = re.compile("[艾埃爱]克斯|[x×叉]")
+_FINAL_X = re.compile("[艾埃爱]克斯|[x×]|(?<!交)叉")
 # Numerals that are part of an ordinary word, or that say where in the number the caller is.
 _NOT_DIGITS = re.compile(
-    rf"一(?:下子?|会儿?|遍|次|点|共|样|直|起|定|般|声|哈|些|张|时|边|眼)|[等看找想查问]一[等看找想查问]|[稍万]一|十分|大陆"
-    rf"|(?:最?[前后末]面?|第|倒数第?|一?共是?)(?:十?{_DIGIT}|十|1[0-8])(?:位数?|个数字?)|(?:十[一八]|1[18])位|最后一个|[两几]秒|{_DIGIT}分钟|二代"
+    r"一(?:下子?|会儿?|遍|次|点|共|样|直|起|定|般|声|哈|些|张|时|边|眼)|[等看找想查问]一[等看找想查问]|[稍万]一|十分"
+    rf"|大陆|[一两]个(?!{_DIGIT})|一[辆台]|拐[个弯过]|[左右]拐|对不对"
+    rf"|(?:最?[前后末]面?|第|倒数第?|一?共是?)(?:十?{_DIGIT}|十|1[0-8])(?:位数?|个数字?)|(?:十[一八]|1[18])位"
+    rf"|最后一个|[两几]秒|{_DIGIT}分钟|二代"
     r"|(?<![0-9])\+86|^\s*0086"
 )
 _MISHEARD_ONE = re.compile(rf"[妖腰](?={_DIGIT})|(?<={_DIGIT})[妖腰]|^要(?=[三四五六七八九]{_DIGIT})")
-_REPEATED = re.compile(rf"([2-9二两三四五六七八九])个({_DIGIT})|(俩)({_DIGIT})|(仨)({_DIGIT})")
+_REPEATED = re.compile(rf"([2-9一二两三四五六七八九])个({_DIGIT})|(俩)({_DIGIT})|(仨)({_DIGIT})")
 _TENS = re.compile("[一二三四五六七八九]?十[一二三四五六七八九]?")
 _DATE_PART = re.compile(r"(?<=[年月])([0-9]|[一二三四五六七八九])(?=[月日号])")
 _REPLACED = re.compile(r"不是([0-9X]+),?而?是([0-9X]+)")
 _CORRECTION = re.compile(r"不对|不是|[说念报读记看]?错了|重新[说来报念]|重[说来报]|[哦啊呃噢],?不|应该是")
 _RESTART = re.compile(
-    r"(?<!没)(?<!没有)(?:[说念报读记输弄搞]错|错了|不对)|(?<!不用)(?:重新|重[说来报念输]|从头|再来一?[遍次])|清[空除掉]"
+    r"(?<!没)(?<!没有)(?:[说念报读记输弄搞]错|错了|(?<!对)不对)|(?<!不用)(?:重新|重[说来报念输]|从头|再来一?[遍次])"
+    r"|清[空除掉]"
 )
 
 
 def read_digits(text: str) -> str:
-    """The digits in one piece of a number, with a final X if one was said."""
+    """The digits in one piece of a number, with a final X if one was said. 不对 drops what came before it."""
     text = _NOT_DIGITS.sub(",", _MISHEARD_ONE.sub("1", simplify(text)))
     text = _REPEATED.sub(_repeat, text)
     text = _TENS.sub(lambda match: str(read_number(match[0])), _DATE_PART.sub(r"0\1", text))

@@ -23,28 +23,38 @@ _BORDERLINE = re.compile(BORDERLINE_VEHICLE)
 _ELECTRIC_CAR = re.compile(
     "特斯拉|比亚迪|蔚来|小鹏|理想|问界|极氪|小米|五菱|绿牌|新能源|电动[汽轿]车|纯电|四个?轮|轿车那种"
 )
-_WHICH = r"(?:[一两那这]?[辆台个部位]|什么|任何|路边|旁边|前面|后面|停着|停的|停在|骑着?|送外卖|外卖|逆行|闯红灯|人家|别人|对方|一下|一点点?|大[爷妈]|小哥|[的他小人]){0,6}"
+_WHICH = (
+    r"(?:[一两那这]?[辆台个部位]|什么|任何|路边|旁边|前面|后面|停着|停的|停在|骑着?|送外卖|送快递|两轮|外卖|逆行"
+    r"|闯红灯|人家|别人|对方|一?下|一点点?|大[爷妈]|小哥|[的他小人]){0,6}"
+)
 _CONTACT = rf"(?:{COLLISION}{{1,2}}[到了上着倒翻]{{0,2}})"
 _DENIED_BEFORE = re.compile(rf"(?:没有?|不是|不涉及|无|未|不算|哪有|哪来的?)(?:涉及到?|[跟和]|{_CONTACT})?{_WHICH}$")
 _DENIED_AFTER = re.compile(
-    r"(?:什么的|之类的?|倒是?|[都也是啊,]){0,3}(?:没有(?!人|事|受|伤|什么|[看刹停让倒坏])|不涉及)|.{0,8}(?:没有?关系|无关)"
+    r"(?:什么的|之类的?|倒是?|[都也是啊,]){0,3}(?:没有(?!人|事|受|伤|什么|[看刹停让倒坏])|不涉及)"
+    r"|.{0,8}(?:没有?关系|无关)"
 )
-_AVOIDED = re.compile(rf"(?:差一?点|险些|差些|几乎|[躲避让闪绕][开让]?)就?[了着]?(?:{_CONTACT}|[把被跟和])?{_WHICH}$")
+_AVOIDED = re.compile(
+    rf"(?:差(?:那么)?一?点点?|险些|差些|几乎|[躲避让闪绕][开让]?)就?[了着]?(?:{_CONTACT}|[把被跟和])?{_WHICH}$"
+)
 _MISSED = re.compile(r"没有?(?:真的?)?[撞碰刮蹭挨擦剐][到上着]?|躲[开过]|避开|闪开|让开")
 _HIT_BEFORE = re.compile(
     rf"{_CONTACT}(?:的是|的)?{_WHICH}$|(?:对方|对面|他|人家)(?:是|骑){{1,2}}的?是?{_WHICH}$|我是?骑[的着]?是?$"
 )
 _HIT_AFTER = re.compile(
-    rf"(?:的|给|发生|突然|直接|一下子?|从?[后侧]面|逆行|闯红灯|[冲窜蹿]出来|过来|自己|轻轻|[把跟和被]我的?车?|[了也就相]){{0,5}}(?:{COLLISION}(?!.?[了到上]?{OBSTACLE}))"
+    r"(?:的|给|发生|突然|直接|一下子?|从?[后侧]面|逆行|闯红灯|[冲窜蹿]出来|过来|自己|轻轻|[把跟和被]我的?车?"
+    rf"|[了也就相]){{0,5}}(?:{COLLISION}(?!.?[了到上]?{OBSTACLE}))"
 )
 _NAMED = re.compile(rf"(?:^|[,是有对]|{FILLER}|就){_WHICH}$")
 _BYSTANDER = re.compile("路过|经过|看热闹|旁边|边上|围观|目击|过去了|骑走|回家|过来的|车上[装拉带]|后备箱")
 _MOTORS_ONLY = re.compile(
-    rf"(?:[都全]是|只有|就是?|(?<!不)是|撞的|[骑开]的|两[辆台个部])(?:[一两]?[辆台个部]|我们|电动的?|加油的|烧油的){{0,3}}{MOTOR_VEHICLE}"
+    r"(?:[都全]是|只有|就是?|(?<!不)是|撞的|[骑开]的|两[辆台个部])(?:[一两]?[辆台个部]|我们|电动的?|加油的|纯电的?"
+    rf"|[开骑]|烧油的){{0,3}}{MOTOR_VEHICLE}"
     rf"|{MOTOR_VEHICLE}[撞碰和跟]{MOTOR_VEHICLE}|(?:只|就|的是|自己).{{0,4}}{OBSTACLE}"
 )
 _ONLY_MY_CAR = re.compile(rf"我的?(?:车?是|开的是?)一?[辆台个]?{MOTOR_VEHICLE}")
-_HIT_IT = re.compile(rf"{FILLER}{{0,4}}(?:[撞碰刮蹭][到上着]?了(?:一下|一?[辆个台])?{FILLER}{{0,4}}){{1,3}}$")
+_HIT_IT = re.compile(
+    rf"(?:{FILLER}|[对是有]){{0,4}}(?:[撞碰刮蹭][到上着]?了(?:一下|一?[辆个台])?{FILLER}{{0,4}}){{1,3}}$"
+)
 _HIT_NOTHING = re.compile(rf"{FILLER}{{0,4}}(?:没有?[撞碰刮蹭][到上着]?{FILLER}{{0,4}}){{1,3}}$")
 _UNNAMED_RIDER = re.compile("骑|行人|小哥")
 
@@ -100,7 +110,9 @@ def _role(mention: re.Match[str], asked: bool) -> str:
             return "unclear"
         return "missed" if missed or not re.search("[躲避让闪绕]", lead) else "avoided"
     if missed and not _HIT_BEFORE.search(lead):
-        return "unclear" if re.match("人", after(missed)) else "missed"
+        return "unclear" if after(missed, 1) == "人" else "missed"
+    if missed and re.match(f"(?:{FILLER})*$", after(missed)):
+        return "unclear"  # Said to be hit, then not.
     if _DENIED_AFTER.match(tail):
         return "unclear" if _HIT_BEFORE.search(lead) and not tail.startswith("倒") else "denied"
     if _HIT_BEFORE.search(lead) or _HIT_AFTER.match(tail):

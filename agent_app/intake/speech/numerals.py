@@ -2,7 +2,9 @@
 
 import re
 
-DIGITS = {char: value for value, chars in enumerate("零〇 一幺 二两 三仨 四 五 六 七 八 九".split()) for char in chars}
+DIGITS = {
+    char: value for value, chars in enumerate(["零〇", "一幺", "二两", "三仨", *"四五六七八九"]) for char in chars
+}
 NUMERAL_CHARS = "0-9零〇一二两三仨四五六七八九十百"
 # A whole run, so that 三四 ("three or four") is never read as 四.
 NUMERAL = rf"(?<![{NUMERAL_CHARS}])[{NUMERAL_CHARS}]{{1,5}}(?![{NUMERAL_CHARS}])"

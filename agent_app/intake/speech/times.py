@@ -24,7 +24,8 @@ _DAY = re.compile(
     rf"|(?:(?P<year>\d{{4}})年)?(?:(?P<month>{NUMERAL})月)?(?P<day>{NUMERAL})[号日](?![线楼门口路桥院出])"
 )
 _OTHER_DAY = re.compile(
-    r"明[天早晚儿日年]|后天|[周拜期][一二三四五六日天末]|[上下]个?(?:周|月|星期|礼拜)|[去前]年|那天|[几两三]天|元旦|除夕|过年|跨年|[等待过]一?会|马上"
+    r"明[天早晚儿日年]|后天|[周拜期][一二三四五六日天末]|[上下]个?(?:周|月|星期|礼拜)|[去前]年|那天|[几两三]天|元旦"
+    r"|除夕|过年|跨年|[等待过]一?会|马上"
 )
 _MINUTES = rf"[{NUMERAL_CHARS}]{{1,4}}(?![{NUMERAL_CHARS}辆台部个车])"
 _TO = rf"(?:一刻钟?|[{NUMERAL_CHARS}]{{1,3}}分?钟?)"
@@ -32,31 +33,39 @@ _CLOCK = (
     rf"(?:差(?P<early>一刻钟?|[{NUMERAL_CHARS}]{{1,3}}分钟?)到?)?"
     rf"(?:(?<![\d.:/-])(?P<h>\d\d?)[:.](?P<m>\d\d)(?::\d\d)?(?![\d.])(?!个?小时)"
     rf"|(?P<hour>{NUMERAL})(?:点钟?|时(?![候速]))"
-    rf"(?:(?P<half>半)|过?(?P<quarters>[一三13])刻|差(?P<short>{_TO})|(?P<sharp>整)|(?P<past>过)?(?P<minute>{_MINUTES})(?P<unit>分)?)?)"
+    rf"(?:(?P<half>半)|过?(?P<quarters>[一三13])刻|差(?P<short>{_TO})|(?P<sharp>整)"
+    rf"|(?P<past>过)?(?P<minute>{_MINUTES})(?P<unit>分)?)?)"
 )
 _SPAN = (
-    rf"(?:(?P<hours>\d\.\d|{NUMERAL})(?P<and_half>个半|个?小时半)(?:小时)?|(?:(?P<whole>\d\.\d|{NUMERAL})个?小时|(?P<half_hour>半个?小时))"
-    rf"(?:[零又]?(?P<extra>[{NUMERAL_CHARS}]{{1,3}})分钟?)?|(?P<quarter_hours>{NUMERAL})刻钟|(?P<minutes>{NUMERAL})分(?:钟|(?=[之以]?前)))"
+    rf"(?:(?P<hours>\d\.\d|{NUMERAL})(?P<and_half>个半|个?小时半)(?:小时)?"
+    rf"|(?:(?P<whole>\d\.\d|{NUMERAL})个?小时|(?P<half_hour>半个?小时))"
+    rf"(?:[零又]?(?P<extra>[{NUMERAL_CHARS}]{{1,3}})分钟?)?|(?P<quarter_hours>{NUMERAL})刻钟"
+    rf"|(?P<minutes>{NUMERAL})分(?:钟|(?=[之以]?前)))"
     r"(?P<ago>(?:左右|的样子|吧)?[之以]?前(?![面边方车]))?"
 )
 _MENTION = re.compile(f"(?P<clock>{_CLOCK})|(?P<span>{_SPAN})")
 _VAGUE_TIME = re.compile(
-    rf"刚[才刚]|方才|刚[撞碰发出]|就现在|一会|不久|没多久|半天|(?:[几多来半]|[{NUMERAL_CHARS}])个?多?(?:分钟|小时)|[{NUMERAL_CHARS}几]天[之以]?前"
+    rf"刚[才刚]|方才|刚[撞碰发出]|就现在|一会|不久|没多久|半天|(?:[几多来半]|[{NUMERAL_CHARS}])个?多?(?:分钟|小时)"
+    rf"|[{NUMERAL_CHARS}几]天[之以]?前"
 )
 _VAGUE_BEFORE = re.compile(
-    r"(?:不到|没到|快到?|刚过|将近|接近|超过|不止|至少|最多|顶多|(?<!差不)多|[到至或几小大-]|或者|还是|好像是?|可能是?|也许是?|再过|还[有要得])$"
+    r"(?:不到|没到|快到?|刚过|将近|接近|超过|不止|至少|最多|顶多|(?<!差不)多|[到至或几小大-]|或者|还是|好像是?"
+    r"|可能是?|也许是?|再过|还[有要得])$"
 )
 _VAGUE_AFTER = re.compile(
     rf"[多几来]|出头|不到|过|[之以]?[后内](?![面边方车])|以上|[到至或-][{NUMERAL_CHARS}半]|或者|还是|[之以]前|前$"
 )
-_A_LITTLE = re.compile(r"(?:[有快慢差好早晚等大小轻重了这那多少掉破]|稍微)$")
+_A_LITTLE = re.compile(r"(?:[有快慢差好早晚等大小轻重了这那多少掉破远近高低]|稍微|安全|小心|注意|清楚|详细|具体|准确)$")
+_LEADS_TO_A_TIME = re.compile(rf"(?:^|{FILLER}|[是在就概约天对]|差不多|时间|改成)$")
 _DENIED = re.compile(r"(?<!不是)(?<![哦啊呃噢])不是(?:[今昨]天)?(?:[上中下]午|[早晚]上)?$")
 # Another event's time: 现在三点, 两点出的门, 等了十分钟.
 _OTHER_EVENT_BEFORE = re.compile(
-    r"(?:现在(?:都|是|已经|才){0,2}(?:[上中下]午|[早晚]上)?|[等堵开停走站聊吵跑]了?(?:有|快|大概|差不多|将近)?|[要得]赶?|(?<!大)约[了的])$"
+    r"(?:现在(?:都|是|已经|才){0,2}(?:[上中下]午|[早晚]上)?|[等堵开停走站聊吵跑]了?(?:有|快|大概|差不多|将近)?"
+    r"|[要得]赶?|(?<!大)约[了的])$"
 )
 _OTHER_EVENT_AFTER = re.compile(
-    r"(?:左右|的时候|[我他就才还要得已经]){0,4}(?:出的?[门发]|从|报[了的过]?[警案]|打[了的过]|[下上]的?班(?!的?[路时])|[开有]个?会|赶|走[的了]|离开|到[的了家]|接|去|喝|吃|的[飞火高会])"
+    r"(?:左右|的时候|[我他就才还要得已经]){0,4}(?:出的?[门发]|从|报[了的过]?[警案]|打[了的过]"
+    r"|[下上]的?班(?!的?[路时])|[开有]个?会|赶|走[的了]|离开|到[的了家]|接|去|喝|吃|的[飞火高会])"
 )
 _ELAPSED = re.compile(f"{COLLISION}[完了的]{{1,2}}(?:有|都|已经|大概|也就|才){{0,2}}$")
 _TIED_TO_ACCIDENT = re.compile("时间|发生|的事|不对|错了|不是|应该是|改")
@@ -65,6 +74,7 @@ _PADDING = re.compile(
     rf"{FILLER}|{_PERIOD.pattern}|[今昨前]天|大[概约]|差不多|左右|样子|时候|刚[才刚]|已经|过去?|[就是在吧有都也]"
 )
 _ASKING = re.compile(QUESTION)
+_LONGEST_DAYS_AGO = 366
 _RECENT = timedelta(hours=6)
 
 
@@ -145,11 +155,16 @@ def _mentions(text: str) -> list[re.Match[str]]:
 
 def _means_a_little(match: re.Match[str]) -> bool:
     """一点 is one o'clock only with minutes, a part of the day, or nothing else around it."""
+    if before(match).endswith(("以下", "下面", "注意", "提醒你", "第")):
+        return True
     if match[0] not in ("一点", "一时", "一点一"):
         return False
     if _A_LITTLE.search(before(match)) or match[0] != "一点":
         return True
-    return not (_PERIOD.search(before(match, 2)) or re.match("$|[,多整吧]|左右|的时候", after(match)))
+    return not (
+        _PERIOD.search(before(match, 2))
+        or (re.match("$|[,多整吧]|左右|的时候", after(match)) and _LEADS_TO_A_TIME.search(before(match)))
+    )
 
 
 def _clock(match: re.Match[str]) -> tuple[int, int] | None:
@@ -193,7 +208,8 @@ def _at_clock(match: re.Match[str], now: datetime) -> datetime | None:
         return [datetime.combine(day, time()) + timedelta(hours=h, minutes=minutes) for h in hours]
 
     if days:
-        if not (day := _date(days[-1], now.date())):
+        day = _date(days[-1], now.date())
+        if not day or not 0 <= (now.date() - day).days <= _LONGEST_DAYS_AGO:
             return None
         if day == now.date() and hours and hours[0] >= 24:
             day -= timedelta(days=1)
@@ -206,7 +222,7 @@ def _at_clock(match: re.Match[str], now: datetime) -> datetime | None:
         return None
     latest = max(past)
     # With no part of the day said, 四点 at 15:20 is likelier a slip than four in the morning.
-    today = latest.date() == now.date() and (len(hours) == 1 or 6 <= latest.hour)
+    today = latest.date() == now.date() and (len(hours) == 1 or latest.hour >= 6)
     return latest if today or now - latest <= _RECENT else None
 
 
@@ -214,7 +230,7 @@ def _date(match: re.Match[str], today: date) -> date | None:
     try:
         if match["iso"]:
             year, month, day = map(int, re.split("[-/.]", match["iso"]))
-            return date(max(year, 2), month, day)
+            return date(year, month, day)
         if not match["day"]:
             return today - timedelta(days=_DAYS_AGO[match[0][0]])
         month = (read_number(match["month"]) or 0) if match["month"] else today.month

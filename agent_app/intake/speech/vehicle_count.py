@@ -20,31 +20,39 @@ from .text import after, before
 _CAR = f"(?:{MOTOR_VEHICLE}|车子?辆?)"
 _COLOUR = "(?:[白黑红蓝灰银]色?的?)?"
 _COUNT = re.compile(
-    rf"(?<![第周期拜])(?P<n>{NUMERAL})(?:(?:[辆台部架]|个(?={_CAR}|{NON_MOTOR_VEHICLE}))(?:{_COLOUR}(?:(?P<bike>{NON_MOTOR_VEHICLE})|{_CAR}))?"
+    rf"(?<![第周期拜])(?P<n>{NUMERAL})(?:(?:[辆台部架]"
+    rf"|个(?={_CAR}|{NON_MOTOR_VEHICLE}))(?:{_COLOUR}(?:(?P<bike>{NON_MOTOR_VEHICLE})|{_CAR}))?"
     rf"|车(?![道人])|连[撞追]|(?P<loose>个(?=[,都就]|{FILLER}|吧|$)))(?!道|位)"
 )
 _BARE = re.compile(rf"(?:{FILLER}|[就是有]|一共|总共|只有){{0,6}}(?P<n>{NUMERAL})(?:{FILLER}|吧){{0,4}}")
 _VAGUE = re.compile(
-    rf"(?<!还能)(?<!还能有)几[辆台个部]|[多来][辆台]|[辆台]车?(?:以上|左右|还是|或)|至少|起码|最少|不止|不只|[{NUMERAL_CHARS}][到至或-][{NUMERAL_CHARS}][辆台]|一堆|一串|好多"
+    r"(?<!还能)(?<!还能有)几[辆台个部]|[多来][辆台]|[辆台]车?(?:以上|左右|还是|或)|至少|起码|最少|不止|不只"
+    rf"|[{NUMERAL_CHARS}][到至或-][{NUMERAL_CHARS}][辆台]|一堆|一串|好多"
 )
 _TOTAL = re.compile(
-    r"(?:一共|总共|共|总计|合计|拢共|加起来|加一起|涉及到?|(?:[加算连带]上?|包括)(?:我|(?:对方|他)(?=是))的?(?:这辆|车)?(?:在内)?|数量?|我们|双方|我的?车?[和跟与](?:对方|他|前车|后车)的?车?(?=.?$))(?:就|是|有|才|只|了|这){0,3}$"
+    r"(?:一共|总共|共|总计|合计|拢共|加起来|加一起|涉及到?|(?:[加算连带]上?|包括)(?:我|(?:对方|他)(?=是))的?(?:这辆"
+    r"|车)?(?:在内)?|数量?|我们|双方|我的?车?[和跟与](?:对方|他|前车|后车)的?车?(?=.?$))(?:就|是|有|才|只|了|这){0,3}$"
 )
+_RESTATED = re.compile(rf"不是.[辆台部]|^(?:{FILLER}|对){{0,4}}是?.[辆台部]车?{FILLER}{{0,4}}$")
+_NEXT_KIND = re.compile(rf"[,和跟加]?.[辆台个部](?:{MOTOR_VEHICLE}|{NON_MOTOR_VEHICLE})")
 _MORE = re.compile(",?(?:再?加|[和跟]|还有|另外|对方|他们)")
 _BESIDES_ME = re.compile(r"(?:除了|不算|不包括|不含|除开)我的?(?:这辆|车)?[以之]?外?,?(?:还有|另有|有|是|还)?$")
 _DENIED = re.compile(r"(?<![哦啊呃噢])(?<!不是)(?:不是|没有)$")
 # One party's vehicles, not the total: 撞了两辆, 对方一辆, 还有一辆.
 _PARTIAL = re.compile(
-    rf"(?:{CONTACT}[到了上着]{{0,2}}|对方|对面|他们?|[前后旁]面?边?|路边|另外?|其中|[还又也]|[被跟和与把那这]|加上?|[堵停来过]了?着?)(?:的|是|有|还|就|停着|停的){{0,3}}$"
+    rf"(?:{CONTACT}[到了上着]{{0,2}}(?!就)|对方|对面|他们?|[前后旁]面?边?|路边|另外?|其中|[还又也]|[被跟和与把那这]"
+    rf"|加上?|[堵停来过]了?着?)(?:的|是|有|还|就|停着|停的){{0,3}}$"
 )
 _COLLIDED = re.compile(rf"(?:发生了?|之间|互相|连环|轻微|[相的对小就]){{0,3}}{COLLISION}")
 _ALONE = re.compile(
-    rf"(?:就|只有|只是)是?我(?:自己|一个人?|自个儿?)?的?(?:这?一?[辆台部个]车?|车)?(?={FILLER}|$|没|[撞蹭刮碰])(?<!就是我)|单[车方]事故|^单[车方]$"
+    rf"(?:就|光|只有|只是)是?我(?:自己|一个人?|自个儿?)?的?(?:这?一?[辆台部个]车?|车)?(?={FILLER}|$|没"
+    r"|[撞蹭刮碰])(?<!就是我)|单[车方]事故|^单[车方]$"
     r"|没有?(?:别的|其他|其它|第二辆)的?(?:机动)?车"
 )
 _HIT_OBSTACLE = re.compile(rf"自[己个].{{0,8}}{OBSTACLE}")
 _PARTY = re.compile(
-    rf"(?P<me>我(?!们)(?:自己|开)?的?)?(?P<other>对方|他|人家|[前后]面|[前后](?=车))?(?:的|是|那|这|开的|还有|有){{0,2}}"
+    r"(?P<me>我(?!们)(?:自己|开)?的?)?(?P<other>对方|他|人家|[前后]面|[前后](?=车))?(?:的|是|那|这|开的|还有"
+    rf"|有){{0,2}}"
     rf"(?:(?P<n>{NUMERAL})[辆台部个]|[辆台个])?{_COLOUR}(?:(?P<bike>{NON_MOTOR_VEHICLE})|(?P<car>{_CAR}))?"
 )
 _JOINING = re.compile(rf"{FILLER}|{COLLISION}|加上?|还有|再|以及|没别的|[就是和跟与有只被到上吧]")
@@ -60,15 +68,13 @@ def read_vehicle_count(text: str, asked: bool) -> Finding[int]:
     if not (asked or counts or alone):
         return DOUBT if _VAGUE.search(said) else NOTHING
     taken_back = earlier and said is text
-    if _VAGUE.search(said) or taken_back or is_in_doubt(re.sub(rf"大[概约](?=.{{1,5}}(?:分钟|小时|点))", "", said)):
+    if _VAGUE.search(said) or taken_back or is_in_doubt(re.sub("大[概约](?=.{1,5}(?:分钟|小时|点))", "", said)):
         return DOUBT
     if asked and (bare := _BARE.fullmatch(said)):
         return _found(read_number(bare["n"]))
 
     counts = [match for match in counts if not _DENIED.search(before(match))]
-    if (
-        total := _total(said, counts, asked, correcting=bool(earlier) or bool(re.search("不是.[辆台部]", said)))
-    ) is not None:
+    if (total := _total(said, counts, asked, correcting=bool(earlier or _RESTATED.search(said)))) is not None:
         return Finding(total)
     if asked and (parties := _add_up(said)):
         return Finding(parties)
@@ -100,9 +106,17 @@ def _total(text: str, counts: list[re.Match[str]], asked: bool, correcting: bool
             totals.add(number + 1)
         elif _TOTAL.search(lead) and not re.search(f"{COLLISION}[了到]?我们$", lead) and not _MORE.match(tail):
             totals.add(number)
-        elif _PARTIAL.search(lead) or (
-            number == 1
-            and (len(counts) > 1 or not (asked or correcting and lead.endswith("是")) or _names_another(text, match))
+        elif (
+            parts
+            or _PARTIAL.search(lead)
+            or (
+                number == 1
+                and (
+                    len(counts) > 1
+                    or not (asked or (correcting and (not lead or lead.endswith(("是", ",")))))
+                    or _names_another(text, match)
+                )
+            )
         ):
             parts += number
         elif asked or correcting or lead.endswith(("就", "就是", "只有")) or _COLLIDED.match(tail):
@@ -112,7 +126,8 @@ def _total(text: str, counts: list[re.Match[str]], asked: bool, correcting: bool
                 and not correcting
             ):
                 return None
-            if len(counts) > 1 and re.match("[,和跟加]?一[辆台个部]", tail) and re.search(MOTOR_VEHICLE, match[0]):
+            # 两辆小车一辆货车 is a list; 两辆车，一辆轿车一辆货车 is a total and its parts.
+            if _NEXT_KIND.match(tail) and (len(counts) == 2 or re.search(MOTOR_VEHICLE, match[0])):
                 return None
             totals.add(number)
         else:
@@ -126,6 +141,8 @@ def _total(text: str, counts: list[re.Match[str]], asked: bool, correcting: bool
 
 def _names_another(text: str, count: re.Match[str]) -> bool:
     rest = text[: count.start()] + text[count.end() :]
+    if re.search(MOTOR_VEHICLE, count[0]) and not re.search("[就只我共]", rest):
+        return True  # 一辆出租车 may be what the caller hit.
     return bool(
         re.search(f"对方|他|[和跟加各]|[前后]车|我(?:的车|开的)是|追尾|[撞碰刮蹭][了到的]?我|{MOTOR_VEHICLE}", rest)
     )
@@ -144,4 +161,8 @@ def _add_up(text: str) -> int | None:
     if any((party["me"] and party["other"]) or party[0].startswith("是") for party in parties[1:]):
         return None
     numbers = [read_number(party["n"] or "1") for party in parties if not party["bike"]]
-    return None if None in numbers else sum(number or 0 for number in numbers)
+    first, *others = [number or 0 for number in numbers] or [0]
+    # 两辆小车一辆宝马一辆奥迪 may be a total and then its parts.
+    if None in numbers or (first > 1 and first == sum(others)):
+        return None
+    return first + sum(others)

@@ -1,0 +1,115 @@
+import json
+import random
+import time
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import pytest
+
+from agent_app.intake import speech
+
+NOW = datetime(2027, 1, 2, 15, 20)
+QUESTIONS = [
+    None,
+    "has_injury",
+    "accident_cause",
+    "has_non_motor_vehicle_hit",
+    "accident_time",
+    "is_on_scene",
+    "vehicle_count",
+]
+TEXT_READERS = [
+    speech.read_digits,
+    speech.read_plate,
+    speech.read_name,
+    speech.read_damaged_part,
+    speech.does_not_know,
+    speech.wants_restart,
+    speech.speaks_of_time,
+    speech.clock_times,
+]
+CASES = [json.loads(line) for line in Path(__file__).with_name("utterances.jsonl").read_text("utf-8").splitlines()]
+
+
+@pytest.mark.parametrize("asked", QUESTIONS)
+def test_no_injury_is_missed_and_no_fill_is_wrong(asked):
+    """The utterances are model-written and model-labelled. Asking again is allowed, but must stay rare."""
+    cases = [case for case in CASES if case["asked"] == asked]
+    wrong, asked_again = [], []
+    for case in cases:
+        reading = speech.read_utterance(case["text"], asked, datetime.fromisoformat(case["now"]))
+        handoff = "injury" if reading.injury else "requested" if reading.wants_person else None
+        if handoff != case["handoff"] or any(
+            key in case["unknown"] or value != case["expect"].get(key, value) for key, value in reading.form.items()
+        ):
+            wrong.append((case["text"], reading.form, handoff))
+        elif not case["expect"].keys() <= reading.form.keys():
+            asked_again.append(case["text"])
+    assert cases
+    assert wrong == []
+    assert len(asked_again) <= len(cases) // 10, asked_again
+
+
+def test_an_injury_is_heard_after_any_other_words_and_any_question():
+    rng = random.Random(1)
+    for case in CASES:
+        text = case["text"] + rng.choice(["，", "对了", "还有"]) + rng.choice(["我脖子疼", "他流血了", "有人晕倒了"])
+        assert speech.read_utterance(text, rng.choice(QUESTIONS), NOW).injury, text
+
+
+def test_spliced_and_garbled_speech_never_raises():
+    rng = random.Random(2)
+    noise = ["", " ", "\x00", "\ud800", "😀", "²", "٣", "0", ":", ".", "-", "\n", "十", "零", "点", "9999年", "号"]
+    for _ in range(1500):
+        texts = [rng.choice(CASES)["text"] for _ in range(rng.randint(1, 4))]
+        text = "".join(part[rng.randrange(len(part)) :][: rng.randint(1, 9)] + rng.choice(noise) for part in texts)
+        reading = speech.read_utterance(text, rng.choice(QUESTIONS), NOW)
+        assert reading.injury == (reading.form.get("has_injury") is True)
+        assert not set(reading.disputed) & set(reading.form)
+        for reader in TEXT_READERS:
+            reader(text)
+
+
+def test_a_time_is_never_in_the_future():
+    rng = random.Random(3)
+    slots = [
+        ["", "", "今天", "昨天", "明天", "今晚", "昨晚", "3号", "12月31日", "0001年1月1号", "9999-12-31 "],
+        ["", "", "凌晨", "上午", "中午", "下午", "晚上", "半夜"],
+        ["零", "一", "两", "七", "十一", "十二", "15", "23", "24", "99999"],
+        ["点", "点半", "点差十分", "点五十九", ":30", "分钟前", "个半小时前", "小时后"],
+    ]
+    read = 0
+    for _ in range(3000):
+        now = NOW + timedelta(minutes=rng.randrange(60 * 24 * 400))
+        if moment := speech.read_time("".join(map(rng.choice, slots)), now):
+            read += 1
+            assert moment <= now
+    assert read > 300
+
+
+def test_digits_survive_being_spoken_in_pieces():
+    rng = random.Random(4)
+    ways = ["0０零洞", "1１一幺", "2２二两", "3３三", "4４四", "5５五", "6６六", "7７七拐", "8８八", "9９九"]
+    for _ in range(500):
+        digits = "".join(rng.choices("0123456789", k=rng.randint(3, 18)))
+        text = "".join(rng.choice(ways[int(d)]) + rng.choice(["", "", "", " ", "，", "嗯", "然后"]) for d in digits)
+        assert speech.read_digits(text) == digits, text
+        reading = speech.read_utterance(text, None, NOW)
+        assert (reading.form, reading.injury) == ({}, False), text
+
+
+@pytest.mark.parametrize(
+    "unit", ["啊", "没有", "一", "1", "在", "两辆", "三点", "人没事", "电动车", "不是", "我的车", "左", "嗯对", "不"]
+)
+def test_work_grows_in_step_with_the_length(unit):
+    def cost(length):
+        text = unit * (length // len(unit)) + "嗄"
+        started = time.process_time()
+        for asked in QUESTIONS:
+            speech.read_utterance(text, asked, NOW)
+        for reader in TEXT_READERS:
+            reader(text)
+        return time.process_time() - started
+
+    # Ten times the text: linear work costs 10 times as much, quadratic work 100 times.
+    assert min(cost(2000) for _ in range(2)) < 40 * cost(200)

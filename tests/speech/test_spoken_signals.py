@@ -1,0 +1,136 @@
+from datetime import datetime
+
+import pytest
+
+from agent_app.intake.speech import clock_times, read_time, read_utterance, speaks_of_time
+
+NOW = datetime(2027, 1, 2, 15, 20)
+
+
+def read(text, asked=None):
+    return read_utterance(text, asked, NOW)
+
+
+def cases(table):
+    return [(text, value) for value, texts in table.items() for text in texts.split()]
+
+
+@pytest.mark.parametrize(
+    ("text", "hazard"),
+    cases(
+        {
+            "drink": "他一身酒味 对方好像喝酒了 我中午喝了点啤酒 司机醉醺醺的 不是没喝酒",
+            "fled": "对方跑了 他撞完就开走了 肇事逃逸 那车没停就走了",
+            "immobile": "车开不了了 打不着火 得叫拖车 我车动不了",
+            None: "我没喝酒 没闻到酒味 对方没跑 不用拖车 车门开不了 堵得走不动 车还能开 在酒店门口 一只狗跑了出来 "
+            "他跑了过来 车跑偏了 "
+            "车还能不能开",
+        }
+    ),
+)
+def test_hazards_are_heard_and_their_denials_respected(text, hazard):
+    assert read(text).hazard == hazard
+
+
+@pytest.mark.parametrize(
+    ("text", "agrees"),
+    cases(
+        {
+            True: "对 嗯对的 没错 没问题 都对 是的是的 好了 准备好了 可以开始 沒有問題 OK 对就是这个车牌 不用改 "
+            "是的没错谢谢 确认无误",
+            False: "不对 不是 错了 有问题 还没好 不对是三辆 对但是时间错了 没有 不太对",
+            None: "好像是吧 对不对啊 你好 对方的车 不知道 嗯我想想 对是三辆 喂 是吗",
+        }
+    ),
+)
+def test_agreement_is_a_plain_yes_and_nothing_else(text, agrees):
+    assert read(text).agrees is agrees
+
+
+@pytest.mark.parametrize(
+    ("text", "form", "disputed"),
+    [
+        ("时间不对", {}, ("accident_time",)),
+        ("车辆数量错了", {}, ("vehicle_count",)),
+        ("不是两辆", {}, ("vehicle_count",)),
+        ("不是三点", {}, ("accident_time",)),
+        ("原因说错了", {}, ("accident_cause",)),
+        ("时间没错数量不对", {}, ("vehicle_count",)),
+        ("时间不对是两点", {"accident_time": "2027-01-02 14:00"}, ()),
+        ("不是三点是两点半", {"accident_time": "2027-01-02 14:30"}, ()),
+        ("是三辆", {"vehicle_count": 3}, ()),
+        ("应该是三辆车", {"vehicle_count": 3}, ()),
+        ("车辆数改成一辆", {"vehicle_count": 1}, ()),
+        ("都没问题", {}, ()),
+    ],
+)
+def test_a_read_back_can_be_corrected_or_only_disputed(text, form, disputed):
+    reading = read(text)
+    assert (reading.form, reading.disputed) == (form, disputed)
+
+
+@pytest.mark.parametrize(
+    ("text", "waits"),
+    cases({True: "等一下 稍等啊 我先把车停好 还没准备好 让我找找", False: "不用等 我在等红灯 在原地等着呢 我在等交警"}),
+)
+def test_asking_to_wait_is_told_from_waiting_at_a_light(text, waits):
+    assert read(text).wants_to_wait is waits
+
+
+@pytest.mark.parametrize(
+    ("text", "repeats"), cases({True: "再说一遍 没听清 你说啥 啊？ 什么 大点声", False: "没什么事 我再说一遍没有 两辆"})
+)
+def test_asking_for_the_question_again_is_heard(text, repeats):
+    assert read(text).wants_repeat is repeats
+
+
+@pytest.mark.parametrize(
+    ("text", "is_cause"),
+    cases(
+        {
+            True: "倒车没留神 路面结冰刹不住 被后车追尾了 他變道刮到我了 撞树上了 没看见后面有车 两个车挤一块了 "
+            "前面突然停了我来不及",
+            False: "不知道怎么撞的 你是机器人吗 嗯那个 今天天气不错 转人工 出事故了 什么叫事故经过 等一下 人没事 "
+            "两辆车 没注意",
+        }
+    ),
+)
+def test_only_a_description_of_the_collision_is_kept_as_the_cause(text, is_cause):
+    assert read(text, "accident_cause").form.get("accident_cause") == (text if is_cause else None)
+
+
+def test_a_cause_volunteered_in_the_greeting_is_kept():
+    assert read("你好我被追尾了").form == {"accident_cause": "你好我被追尾了"}
+
+
+@pytest.mark.parametrize(
+    "text", ["【拍摄完成】", "【拍摄失败】", "好的", "对", "没有", "13800138000", "京A12345", "张伟", ""]
+)
+def test_with_no_question_open_plain_replies_settle_nothing(text):
+    reading = read(text)
+    assert (reading.form, reading.injury, reading.doubtful) == ({}, False, False)
+
+
+def test_what_the_rules_cannot_read_is_marked_for_a_model():
+    assert read("也就一根烟的功夫", "accident_time").doubtful
+    assert read("对方有没有受伤还不知道").doubtful
+    assert not read("两辆", "vehicle_count").doubtful
+
+
+def test_a_time_can_be_read_on_its_own():
+    assert read_time("十分钟前", NOW) == datetime(2027, 1, 2, 15, 10)
+    assert read_time("12月31号晚上八点", NOW) == datetime(2026, 12, 31, 20)
+    assert read_time("2027-01-02 14:05", NOW) == datetime(2027, 1, 2, 14, 5)
+    assert read_time("下午四点", NOW) is None
+
+
+def test_evidence_for_a_time_must_speak_of_one():
+    assert all(map(speaks_of_time, ["刚才", "十几分钟前", "昨天", "两点多", "中午那会儿"]))
+    assert not any(map(speaks_of_time, ["两辆车", "有一点疼", "十分抱歉", ""]))
+
+
+def test_clock_times_in_a_reply_are_listed():
+    assert clock_times("好的，是下午三点十分，不是14:05。") == [(15, 10), (14, 5)]
+    assert clock_times("三点差十分") == [(2, 50)]
+    assert clock_times("请您慢一点，离车远一点，十分钟前的事") == []
+    assert clock_times("请注意以下两点：安全一点") == []
