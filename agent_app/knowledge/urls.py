@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from agent_app.knowledge import views
+
+urlpatterns = [
+    path("documents", views.DocumentsView.as_view()),
+    path("documents/<str:document_id>", views.DocumentView.as_view()),
+    path("search", views.SearchView.as_view()),
+]

@@ -1,0 +1,56 @@
+"""How a change reaches every worker's index: writers number it, and each search first asks what is new.
+
+Auto-increment ids would not do, because they can commit out of order and a reader would skip the late one. A writer
+holds the lock on the one Revision row until it commits, so revisions become visible in order.
+"""
+
+import contextlib
+import hashlib
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+from django.db import transaction
+from django.db.models import F
+
+from agent_app.knowledge.models import Change, Revision
+from sessions_app.database import Threads
+
+Item = TypeVar("Item")
+
+# A thread of its own, so that a long document is not cut and stored in the way of chat turns.
+write = Threads("knowledge-write", 1).call
+
+
+@contextlib.contextmanager
+def revising() -> Iterator[set[str]]:
+    """A transaction that no other writer overlaps. Add to the set the id of each document that it changes."""
+    with transaction.atomic():
+        counter = Revision.objects.filter(pk=1)
+        if not counter.update(number=F("number") + 1):
+            Revision.objects.bulk_create([Revision(pk=1)], ignore_conflicts=True)
+            counter.update(number=F("number") + 1)
+        changed: set[str] = set()
+        yield changed
+        if changed:
+            number = counter.get().number
+            Change.objects.filter(pk__in=changed).delete()
+            Change.objects.bulk_create(Change(document_id=each, revision=number) for each in changed)
+
+
+def current() -> tuple[str, int]:
+    """The series, and the number of the latest revision in it."""
+    return next(iter(Revision.objects.values_list("series", "number")), ("", 0))
+
+
+def changed_since(number: int) -> list[str]:
+    return list(Change.objects.filter(revision__gt=number).values_list("pk", flat=True))
+
+
+def in_batches(items: Sequence[Item], size: int = 500) -> Iterator[Sequence[Item]]:
+    """The default size keeps a transaction short, and a query within every database's limit on parameters."""
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def key_for(*parts: object) -> str:
+    """A fixed-length key that is the same in every process."""
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
