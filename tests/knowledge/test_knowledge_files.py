@@ -1,0 +1,195 @@
+"""Files as offices save them give the same documents as clean ones, or an error that names the cause."""
+
+import contextlib
+import csv
+import datetime
+import io
+import random
+import zipfile
+
+import docx
+import openpyxl
+import pypdf
+import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from pypdf.generic import ContentStream, DictionaryObject, NameObject
+
+from agent_app.knowledge.drafts import Draft, UnreadableFile
+from agent_app.knowledge.readers import read
+
+ROWS = [["退款多久到账？", "三个工作日，原路退回。"], ["能开发票吗", "可以。\n请填写“抬头”, 和税号。"]]
+DRAFTS = [Draft(*row) for row in ROWS]
+HEADER = ["问题", "答案"]
+
+
+def as_csv(rows, encoding="utf-8", **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue().encode(encoding)
+
+
+def saved(document):
+    file = io.BytesIO()
+    document.save(file)
+    return file.getvalue()
+
+
+def workbook_of(rows):
+    workbook = openpyxl.Workbook()
+    for row in rows:
+        workbook.active.append(row)
+    return workbook
+
+
+def as_pdf(*pages, password=None):
+    def names(**entries):
+        return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
+
+    font = names(Type=NameObject("/Font"), Subtype=NameObject("/Type0"), Encoding=NameObject("/UniGB-UTF16-H"))
+    pdf = pypdf.PdfWriter()
+    for text in pages:
+        page = pdf.add_blank_page(595, 842)
+        page[NameObject("/Resources")] = names(Font=names(F1=font))
+        stream = ContentStream(None, pdf)
+        stream.set_data(f"BT /F1 12 Tf 72 720 Td <{text.encode('utf-16-be').hex()}> Tj ET".encode())
+        page.replace_contents(stream)
+    if password is not None:
+        pdf.encrypt(password, "owner")
+    file = io.BytesIO()
+    pdf.write(file)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "gbk", "utf-16"])
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_a_csv_reads_the_same_in_any_encoding_and_with_any_delimiter(encoding, delimiter):
+    assert read("faq.csv", as_csv([HEADER, *ROWS], encoding, delimiter=delimiter)).drafts == DRAFTS
+
+
+def test_a_comma_in_an_answer_does_not_hide_another_delimiter():
+    assert read("a.csv", "问题;答案\n怎么退;先申请, 再审核".encode()).drafts == [Draft("怎么退", "先申请, 再审核")]
+    with pytest.raises(UnreadableFile, match="no row names"):
+        read("a.csv", "怎么退;先申请, 再审核".encode())
+
+
+LAYOUTS = {
+    "a title and empty rows": [["常见问题（2026 版）"], [], HEADER, ["", ""], ROWS[0], [], ROWS[1]],
+    "other columns, in another order": [["序号", "回答", "备注", "问题"], *(["1", a, "内部", q] for q, a in ROWS)],
+    "a decorated header": [[" *标准问题（必填）", "Ａnswer："], *ROWS],
+    "a header on every page": [HEADER, ROWS[0], HEADER, ROWS[1]],
+    "no header": ROWS,
+}
+
+
+@pytest.mark.parametrize("rows", LAYOUTS.values(), ids=LAYOUTS)
+def test_a_sheet_reads_the_same_in_any_layout(rows):
+    for reading in (read("faq.csv", as_csv(rows)), read("FAQ.XLSX", saved(workbook_of(rows)))):
+        assert (reading.drafts, reading.skipped) == (DRAFTS, [])
+
+
+def test_short_chinese_text_is_never_read_in_the_wrong_encoding():
+    chance = random.Random(1)
+    characters = "退款发票订单取消服务人员迟到补偿保洁价格会员联通小时元，。 123"
+    for _ in range(200):
+        text = "问" + "".join(chance.choices(characters, k=chance.randint(3, 30))) + "。"
+        for encoding in ("utf-8", "gbk"):
+            assert read("a.txt", text.encode(encoding)).drafts[0].content == text
+
+
+def test_half_filled_rows_and_unread_sheets_are_reported():
+    workbook = workbook_of([HEADER, ROWS[0], ["还没写答案"], [None, "没有问题"]])
+    workbook.create_sheet("说明").append(["请勿修改表头"])
+    hidden = workbook.create_sheet("旧版")
+    hidden.append(HEADER)
+    hidden.append(ROWS[1])
+    hidden.sheet_state = "hidden"
+    reading = read("faq.xlsx", saved(workbook))
+    assert reading.drafts == DRAFTS[:1]
+    assert reading.skipped[:2] == ["sheet “Sheet”, row 3 has no answer", "sheet “Sheet”, row 4 has no question"]
+    assert "说明" in reading.skipped[2]
+    assert reading.skipped[3] == "sheet “旧版” is hidden"
+
+
+def test_merged_cells_belong_to_each_of_their_rows():
+    workbook = workbook_of([["分类", *HEADER], ["售后", "能退吗", "可以"], [None, "能换吗", None]])
+    workbook.active.merge_cells("A2:A3")
+    workbook.active.merge_cells("C2:C3")
+    assert read("a.xlsx", saved(workbook)).drafts == [Draft("能退吗", "可以", "售后"), Draft("能换吗", "可以", "售后")]
+
+
+def test_numbers_dates_and_percentages_read_as_excel_shows_them():
+    values = [0.07, 45.0, 4008001234, datetime.datetime(2026, 5, 1), datetime.time(8, 30)]
+    workbook = workbook_of([HEADER, *(["问", value] for value in values)])
+    workbook.active["B2"].number_format = "0%"
+    workbook.active["XFD1048576"].number_format = "0%"
+    contents = [draft.content for draft in read("a.xlsx", saved(workbook)).drafts]
+    assert contents == ["7%", "45", "4008001234", "2026-05-01", "08:30"]
+
+
+def test_a_text_file_is_named_by_its_only_top_heading_or_else_by_its_file():
+    assert read("a.md", "\ufeff# 退款\r\n\r\n三天。\r\n".encode()).drafts == [Draft("退款", "# 退款\n\n三天。")]
+    assert read("手册.md", "# 退款\n三天。\n# 发票\n电子。".encode()).drafts[0].title == "手册"
+    assert read("退款.txt", "三天到账。".encode("gbk")).drafts == [Draft("退款", "三天到账。")]
+
+
+def test_a_word_file_keeps_its_headings_tables_and_tracked_changes_in_order():
+    document = docx.Document()
+    document.add_heading("价目表", 0)
+    document.add_heading("保洁", 1)
+    for cell, text in zip(document.add_table(1, 2).rows[0].cells, ["擦窗", "15 元"], strict=True):
+        cell.text = text
+    paragraph = document.add_paragraph("起订")
+    paragraph._p.append(parse_xml(f"<w:del {nsdecls('w')}><w:r><w:delText>一小时</w:delText></w:r></w:del>"))
+    paragraph._p.append(parse_xml(f"<w:ins {nsdecls('w')}><w:r><w:t>两小时</w:t></w:r></w:ins>"))
+    assert read("a.docx", saved(document)).drafts == [Draft("价目表", "# 价目表\n## 保洁\n擦窗 | 15 元\n起订两小时")]
+
+
+def test_a_pdf_gives_its_text_and_reports_a_page_without_any():
+    reading = read("退款.pdf", as_pdf("退款三天到账。", "", "节假日顺延。", password=""))
+    assert reading.drafts == [Draft("退款", "退款三天到账。\n\n节假日顺延。")]
+    assert reading.skipped == ["page 2 has no text"]
+
+
+def zip_bomb():
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as package:
+        package.writestr("word/document.xml", bytes(201 * 2**20))
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "cause"),
+    [
+        ("a.txt", lambda: b"", "empty"),
+        ("a.txt", lambda: b" \r\n", "no text"),
+        ("a.txt", lambda: b"\x89PNG\r\n\x1a\n\0\0\xff\xff", "not text"),
+        ("a.doc", lambda: b"x", "save it as .docx"),
+        ("a.png", lambda: b"x", "type is not one of"),
+        ("a.docx", lambda: b"plain text", "damaged"),
+        ("a.docx", zip_bomb, "unpacks to over"),
+        ("a.xlsx", lambda: b"\xd0\xcf\x11\xe0rest", "password"),
+        ("a.pdf", lambda: as_pdf(""), "OCR"),
+        ("a.pdf", lambda: as_pdf("机密", password="secret"), "password"),
+        ("a.csv", lambda: as_csv([["姓名", "电话"], ["张", "1"]]), "no row names a question column"),
+        ("a.csv", lambda: as_csv([HEADER]), "no row with a question"),
+        ("a.csv", lambda: "问题,答案\n多少钱,1,200 元".encode(), "row 2 has more cells"),
+        ("a.csv", lambda: '问题,答案\n甲,"没有结尾\n乙,丙'.encode(), "after row 1, a quotation mark"),
+    ],
+)
+def test_a_file_that_cannot_be_read_names_the_cause(name, make, cause):
+    with pytest.raises(UnreadableFile, match=cause):
+        read(name, make())
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_damaged_file_is_read_or_refused_and_never_crashes():
+    chance = random.Random(2)
+    files = {"a.csv": as_csv([HEADER, *ROWS]), "a.xlsx": saved(workbook_of([HEADER, *ROWS])), "a.pdf": as_pdf("退款")}
+    survived = 0
+    for name, data in list(files.items()) * 30:
+        damaged = bytearray(data)
+        damaged[chance.randrange(len(data))] = chance.randrange(256)
+        with contextlib.suppress(UnreadableFile):
+            survived += bool(read(name, bytes(damaged)).drafts)
+    assert 0 < survived < 90
