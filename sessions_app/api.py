@@ -65,7 +65,7 @@ class ApiView(APIView):
     def refuse(self, error: APIException | StorageFailed) -> Response:
         """The route's own form of an error."""
         if isinstance(error, StorageFailed):
-            return Response({"detail": "存储暂时不可用，请稍后重试"}, 503)
+            return Response({"detail": "存储暂时不可用，请稍后重试"}, 500)  # not 503, which a proxy repeats
         return Response({"detail": describe(error)}, error.status_code)
 
 

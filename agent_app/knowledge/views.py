@@ -20,7 +20,7 @@ ABSENT = "文档不存在"
 
 
 def _operation(name: str, summary: str, result: type, *refusals: int, **details: Any) -> Callable[[Handler], Handler]:
-    responses = {200: result} | dict.fromkeys((*refusals, 401, 403, 503), serializers.KnowledgeRefusal)
+    responses = {200: result} | dict.fromkeys((*refusals, 401, 403, 500), serializers.KnowledgeRefusal)
     return extend_schema(operation_id=name, summary=summary, tags=["knowledge"], responses=responses, **details)
 
 
