@@ -90,6 +90,10 @@ class LimitedFactory(HTTPFactory):
 
 
 class LimitedSocket(WebSocketProtocol):
+    def failHandshake(self, reason: str, code: int = 400, *rest: Any) -> None:
+        # autobahn refuses a null or unreadable Origin before the access check can, and calls it a bad request.
+        super().failHandshake(reason, 403 if "origin" in reason.lower() else code, *rest)
+
     def _max_message_size_exceeded(self, *details: Any) -> None:
         """Discard what comes, and let the consumer say why it closes. The stock class resets the connection."""
         self.failedByMe = True

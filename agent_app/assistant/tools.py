@@ -28,7 +28,10 @@ def _identifier(value: Any) -> str:
 
 def _java_time(value: Any) -> str:
     text = str(value or "").strip()
-    return text and china_time.local(datetime.fromisoformat(text)).isoformat(timespec="seconds")
+    try:
+        return text and china_time.local(datetime.fromisoformat(text)).isoformat(timespec="seconds")
+    except (ValueError, OverflowError):
+        raise ValueError("时间须写成 2026-05-20T09:30:00") from None
 
 
 Identifier = Annotated[str, BeforeValidator(_identifier)]

@@ -16,6 +16,7 @@ from sessions_app.records import Json
 REVIEW_KEYS = frozenset({"content", "totalScore", "scoreLevel"})
 NEEDLESS = re.compile(r"id|.*Ids?|evaluator.*|picture.*|isAnonymous|status|updateTime")
 LEVELS = ("好评", "中评", "差评")
+ARRAY_START = re.compile(r"\[\s*\{")
 MAX_FALSE_STARTS = 20
 
 
@@ -38,7 +39,7 @@ def is_review_list(value: Any) -> bool:
 def split_request(text: str) -> tuple[str, list[Any], str] | None:
     """The instructions before the array of reviews, the array, and those after; None when there is no array."""
     decoder = json.JSONDecoder(strict=False)
-    for _, start in zip(range(MAX_FALSE_STARTS), re.finditer(r"\[\s*\{", text), strict=False):
+    for _, start in zip(range(MAX_FALSE_STARTS), ARRAY_START.finditer(text), strict=False):
         try:
             end = decoder.raw_decode(text, start.start())[1]
             reviews = json_text.loads(text[start.start() : end])

@@ -26,7 +26,7 @@ class Summary(Conversation):
         self._request = request
         self.timeout = settings.SUMMARY_TIMEOUT
         # The request names the reviewers and may be megabytes; the record keeps the final prompt instead.
-        self.question = {"role": "user", "content": request[:RECORDED_CHARS].partition("[{")[0]}
+        self.question = {"role": "user", "content": material.ARRAY_START.split(request[:RECORDED_CHARS])[0]}
 
     async def run(self, saved: Saved, turn: TurnContext) -> Changes:
         prompt = self._request
