@@ -1,0 +1,77 @@
+"""Settings are checked at start, and a wrong one is named in one line."""
+
+import re
+import subprocess
+
+import pytest
+from django.core.exceptions import ImproperlyConfigured
+
+from jzo2o_ai import config
+from tests.harness.environment import clean_environment
+from tests.harness.service import MANAGE, ROOT, Service
+
+MODEL = {"LLM_API_BASE": "http://127.0.0.1:1/v1", "LLM_MODEL": "m"}
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("SERVER_PORT", "eighty"),
+        ("DATABASE_URL", "oracle://user:hunter2@host/db"),
+        ("REDIS_URL", "localhost"),
+        ("REMOTE_TOOLS", "customer_order_query, refund"),
+        ("EXTRA_FIELDS", "sgyy"),
+        ("DATA_DIR", "/dev/null/data"),
+        ("ENV_FILE", "missing.env"),
+        ("SERVER_HOST", "no such host"),
+    ],
+)
+def test_serve_names_a_wrong_setting_in_one_line(tmp_path, name, value):
+    environment = clean_environment(**{"DATA_DIR": tmp_path, name: value})
+    ended = subprocess.run([*MANAGE, "serve"], env=environment, capture_output=True, text=True, timeout=60)
+    [line] = ended.stderr.splitlines()
+    assert ended.returncode == 1
+    assert name in line
+    assert "hunter2" not in line
+
+
+@pytest.mark.parametrize(
+    ("environment", "named"),
+    [
+        ({"LLM_TIMEOUT": "soon"}, "LLM_TIMEOUT"),
+        ({"LLM_API_KEY": "sk-1", "LLM_MODEL": "m"}, "LLM_API_BASE"),
+        ({"LLM_API_BASE": "http://127.0.0.1:1/v1"}, "LLM_MODEL"),
+        (MODEL | {"LLM_API_BASE": "api.deepseek.com"}, "LLM_API_BASE"),
+        (MODEL | {"LLM_API_KEY": "我的密钥"}, "LLM_API_KEY"),
+        (MODEL | {"LLM_EXTRA_BODY": "[1]"}, "LLM_EXTRA_BODY"),
+        (MODEL | {"LLM_INTAKE_TEMPERATURE": "nan"}, "LLM_INTAKE_TEMPERATURE"),
+        (MODEL | {"LLM_FALLBACK_API_BASE": "http://["}, "LLM_FALLBACK_API_BASE"),
+    ],
+)
+def test_a_wrong_model_setting_is_named(environment, named):
+    with pytest.raises(ImproperlyConfigured, match=f"^{named}: "):
+        config.model_profiles(environment)
+
+
+def test_which_profiles_have_a_model():
+    assert config.model_profiles({"LLM_MODEL": "m"}) == {}
+    assert list(config.model_profiles(MODEL)) == ["assistant", "intake", "summary"]
+    assert list(config.model_profiles({"LLM_INTAKE_API_BASE": "http://x/v1", "LLM_INTAKE_MODEL": "m"})) == ["intake"]
+    assert config.model_profiles(MODEL | {"LLM_API_KEY": "k", "LLM_FALLBACK_MODEL": "n"})["fallback"]["api_key"] == "k"
+
+
+async def test_an_env_file_from_notepad_is_read_and_the_environment_wins(tmp_path, model, session):
+    lines = ["# 模型", f"LLM_API_BASE = {model.url}/", 'LLM_API_KEY="sk-$x"', "LLM_MODEL=from-file", "LLM_TEMPERATURE="]
+    (tmp_path / "own.env").write_text("\r\n".join(lines), encoding="utf-8-sig")
+    async with Service(ENV_FILE=tmp_path / "own.env", LLM_MODEL="from-environment") as service:
+        await service.ask(session, "问")
+        assert all(word in service.log for word in (service.url, "from-environment", 'chat "'))
+        assert (service.folder / "data" / "secret_key").stat().st_mode & 0o077 == 0
+    assert (model.requests[0]["model"], model.headers[0]["Authorization"]) == ("from-environment", "Bearer sk-$x")
+
+
+def test_the_configuration_page_names_every_setting_and_no_other():
+    sections = {"": config.Service, "LLM_": config.ChatModel, "EMBEDDING_": config.Embedding}
+    known = {prefix + field.upper() for prefix, section in sections.items() for field in section.model_fields}
+    first_cells = re.findall(r"^\| (`[A-Z].*?) \|", (ROOT / "docs/configuration.md").read_text(), re.M)
+    assert set(re.findall(r"`(\w+)`", " ".join(first_cells))) == known | {"ENV_FILE"}
