@@ -3,6 +3,7 @@
 from django.urls import include, path
 
 from agent_app.console.metrics import Metrics
+from agent_app.http.chat import Chat
 from agent_app.http.completions import Completions
 from agent_app.http.health import Health, Ready
 from sessions_app.views import DeleteSession, GetInfo, SetInfo
@@ -14,6 +15,7 @@ urlpatterns = [
     path("set_info", SetInfo.as_view()),
     path("get_info", GetInfo.as_view()),
     path("delete_session", DeleteSession.as_view()),
+    path("chat", Chat.as_view()),
     path("chat/completions", Completions.as_view()),
     path("knowledge/", include("agent_app.knowledge.urls")),
 ]

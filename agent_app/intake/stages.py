@@ -39,10 +39,10 @@ _TABLE = (
     Stage(
         START,
         "未准备好通话",
-        "您好，我是事故信息采集的自动语音助手。请先打开双闪，在车后放好三角警示牌，人员撤到路边安全的地方。",
+        "我是事故信息采集的自动语音助手。请先打开双闪，在车后放好三角警示牌，人员撤到路边安全的地方。",
         (QUESTIONS,),
     ),
-    Stage(QUESTIONS, "通话中", "", (ONE_VEHICLE, TWO_VEHICLES, DETAILS)),
+    Stage(QUESTIONS, "通话中", "", (ONE_VEHICLE, TWO_VEHICLES)),
     Stage(ONE_VEHICLE, "进入单车拍照", "请在安全的位置，拍一张事故现场的全景照片。", ("2001", QUESTIONS)),
     Stage("2001", "拍摄碰撞部位", "请拍一张车辆碰撞部位的照片。", ("2002", QUESTIONS)),  # †
     Stage("2002", "拍摄被撞物体", "请拍一张被撞物体的照片。", ("2003", QUESTIONS)),  # †
@@ -71,7 +71,7 @@ class Handoff(StrEnum):
     DRINK = "drink"
     FLED = "fled"
     IMMOBILE = "immobile"
-    MODEL = "model"  # it proposed 0001, and the form shows no reason
+    MODEL = "model"  # it proposed 0001 and named no reason
     NOT_UNDERSTOOD = "not_understood"
 
     @property
