@@ -5,9 +5,11 @@ each HTTP request, and queue every WebSocket behind a single thread.
 """
 
 import asyncio
+import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, TypeVar
 
 from django.conf import settings
@@ -18,6 +20,8 @@ from sessions_app.errors import StorageFailed
 Result = TypeVar("Result")
 RECONNECT_FOR = 5.0  # seconds: long enough to ride out a restart of the database
 RECONNECT_EVERY = 0.2
+ANSWER_WITHIN = 15.0  # seconds for one statement
+_outage = threading.Event()
 
 
 async def uninterrupted(future: "asyncio.Future[Result]") -> Result:
@@ -51,20 +55,47 @@ class Threads:
 
 def _run(function: Callable[..., Result], arguments: tuple[Any, ...], give_up_at: float) -> Result:
     connection = connections["default"]
+    if _outage.is_set() and time.monotonic() > give_up_at:  # or a long queue would wait out one time-out after another
+        raise StorageFailed("the database is away")
+    used_before = connection.connection
     while True:
+        used = connection.connection
         try:
-            if connection.connection is None and connection.vendor == "postgresql":
-                with connection.cursor() as cursor:
-                    # A worker frozen inside a transaction must not keep the others from its rows.
-                    cursor.execute("SET idle_in_transaction_session_timeout = '5s'; SET lock_timeout = '10s'")
-            return function(*arguments)
+            used = used or _connect(connection)
+            result = function(*arguments)
         except Error as error:
-            lost = connection.vendor != "sqlite" and not (connection.connection and connection.is_usable())
-            if lost:
-                connection.close()
-            if not lost or time.monotonic() > give_up_at:
-                raise StorageFailed(f"{type(error).__name__}: {error}".partition("\n")[0]) from None
+            # After a failed rollback Django connects again by itself, so a usable connection may be another one.
+            kept = used and used is connection.connection
+            failure = StorageFailed(f"{type(error).__name__}: {error}".partition("\n")[0])
+            if connection.vendor == "sqlite" or (kept and connection.is_usable()):
+                raise failure from None
+            connection.close()
+            _outage.set()
+            if used and used is used_before:  # it may have been a commit, and only another try can tell
+                give_up_at = time.monotonic() + RECONNECT_FOR
+            if time.monotonic() > give_up_at:
+                raise failure from None
             time.sleep(RECONNECT_EVERY)
+        else:
+            _outage.clear()
+            return result
+
+
+def _connect(connection: Any) -> Any:
+    """Bound every wait, on these threads only: a migration may rightly take an hour."""
+    if connection.vendor == "mysql":
+        timeouts = {"read_timeout": ANSWER_WITHIN, "write_timeout": ANSWER_WITHIN}
+        options = connection.settings_dict["OPTIONS"] | timeouts
+        connection.settings_dict = connection.settings_dict | {"OPTIONS": options}
+    with connection.cursor() as cursor:
+        raw = connection.connection
+        # A worker frozen inside a transaction must not keep the others from its rows.
+        if connection.vendor == "postgresql":
+            raw.wait = partial(raw.wait, timeout=ANSWER_WITHIN)  # a frozen server still answers keep-alives
+            cursor.execute("SET idle_in_transaction_session_timeout = '5s'; SET lock_timeout = '10s'")
+        elif connection.vendor == "mysql" and connection.mysql_is_mariadb:
+            cursor.execute("SET idle_transaction_timeout = 5")
+    return raw
 
 
 # SQLite has one writer, and a second thread would only sleep in its busy handler.
