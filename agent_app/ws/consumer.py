@@ -86,8 +86,9 @@ class ChatConsumer(AsyncWebsocketConsumer):
         await self.close(CLOSE_TOO_LARGE)
 
     async def close_for_shutdown(self) -> None:
-        if self._turn is None and self._framing is Framing.WHOLE:
-            await self._refuse("shutdown")  # the gateway would take a bare close for an empty summary
+        # A new connection's question is on its way, and the gateway would take a bare close for an empty summary.
+        if self._turn is None or not self._turn.ended:
+            await self._refuse("shutdown")
         await self.close(CLOSE_RESTARTING)
 
     def _start_turn(self, request: frames.UserMessage) -> None:
