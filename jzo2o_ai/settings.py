@@ -25,6 +25,7 @@ try:
 except OSError as _error:
     raise ImproperlyConfigured(f"DATA_DIR: cannot write to {DATA_DIR}: {_error.strerror}") from None
 SHUTDOWN_GRACE = _service.shutdown_grace
+DATA_UPLOAD_MAX_MEMORY_SIZE = None  # jzo2o_ai.server limits bodies, and says so to the caller
 
 # Access
 
