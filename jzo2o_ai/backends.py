@@ -46,10 +46,11 @@ def channel_layers(url: str) -> dict[str, Any]:
     from redis.asyncio.connection import parse_url
 
     try:
-        parse_url(url)
+        number = parse_url(url).get("db", 0)
     except ValueError:
         raise ImproperlyConfigured("REDIS_URL: expected redis://[:password@]host:port/number") from None
     # The publish-subscribe layer keeps nothing in Redis, so it works again as soon as Redis is back.
     host = {"address": url, "socket_connect_timeout": CONNECT_TIMEOUT, "health_check_interval": 10}
     backend = "channels_redis.pubsub.RedisPubSubChannelLayer"
-    return {"hints": {"BACKEND": backend, "CONFIG": {"hosts": [host], "prefix": "jzo2o"}}}
+    # Subscribers hear all of a server's databases, and another deployment may use the next one.
+    return {"hints": {"BACKEND": backend, "CONFIG": {"hosts": [host], "prefix": f"jzo2o:{number}:"}}}

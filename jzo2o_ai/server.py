@@ -32,8 +32,10 @@ BACKLOG = 4096
 MAX_BODY_BYTES = 8 << 20
 MAX_UPLOAD_BYTES = 32 << 20  # under /admin/
 MAX_UNREAD_BYTES = 2 << 20
+MAX_QUEUED_FRAMES = 256
 STALLED_AFTER = 10.0  # seconds that an HTTP client may leave that much unread
 LINGER = 3.0  # seconds for a refused or closed client to read our last words
+POLL_EVERY = 0.02
 
 
 class LimitedRequest(WebRequest):
@@ -78,6 +80,10 @@ class LimitedRequest(WebRequest):
             self.requestHeaders.addRawHeader(b"via", b"1.0 unknown")  # a WebSocket's scope has no HTTP version
         return super().process()
 
+    def abandon(self) -> None:
+        if not (self._refused or self.startedWriting):
+            self._refuse(500, "This worker shut down before it had finished; the request may have been carried out")
+
 
 class LimitedFactory(HTTPFactory):
     def buildProtocol(self, address: Any) -> Any:
@@ -87,6 +93,11 @@ class LimitedFactory(HTTPFactory):
 
     def log(self, request: Any) -> None:
         """Twisted formats an access-log line for every request, only for daphne to discard it."""
+
+
+def _has_too_much_unread(transport: Any) -> bool:
+    unread = len(transport.dataBuffer) - transport.offset + transport._tempDataLen
+    return bool(transport.connected and unread > MAX_UNREAD_BYTES)
 
 
 class LimitedSocket(WebSocketProtocol):
@@ -99,9 +110,24 @@ class LimitedSocket(WebSocketProtocol):
         self.failedByMe = True
         self.application_queue.put_nowait({"type": "websocket.too_large"})
 
+    def onMessage(self, payload: bytes, isBinary: bool) -> None:
+        super().onMessage(payload, isBinary)
+        if self.application_queue.qsize() == MAX_QUEUED_FRAMES:  # small frames are read faster than they are handled
+            self.transport.pauseProducing()
+            self._read_on_when_caught_up()
 
-def _unread_bytes(transport: Any) -> int:
-    return int(len(transport.dataBuffer) - transport.offset + transport._tempDataLen)
+    def _read_on_when_caught_up(self) -> None:
+        if self.application_queue.empty():
+            self.transport.resumeProducing()
+        elif self.transport.connected:
+            asyncio.get_running_loop().call_later(POLL_EVERY, self._read_on_when_caught_up)
+
+    def sendData(self, *args: Any, **kwargs: Any) -> None:
+        """All output passes here, the protocol's own pongs too. A consumer must never wait, so there is no patience."""
+        if _has_too_much_unread(self.transport):
+            self.server.drop(self, self.transport)
+        else:
+            super().sendData(*args, **kwargs)
 
 
 class Server(daphne.Server):
@@ -118,11 +144,12 @@ class Server(daphne.Server):
         self.endpoints: list[str] = []
         self._on_listening = on_listening
         self._shutdown: asyncio.Task[None] | None = None
+        self._grace_ends = 0.0
 
     def _listen(self) -> None:
         self.ws_factory.protocol = LimitedSocket
         self.ws_factory.setProtocolOptions(closeHandshakeTimeout=LINGER)
-        daphne.reactor.listenTCP(settings.SERVER_PORT, LimitedFactory(self), BACKLOG, settings.SERVER_HOST)
+        self._port = daphne.reactor.listenTCP(settings.SERVER_PORT, LimitedFactory(self), BACKLOG, settings.SERVER_HOST)
         for number in (signal.SIGTERM, signal.SIGINT):
             daphne.twisted_loop.add_signal_handler(number, self._on_signal)
         counting.start()
@@ -132,43 +159,59 @@ class Server(daphne.Server):
         if isinstance(protocol, LimitedSocket):
             if protocol.state not in (protocol.STATE_OPEN, protocol.STATE_CONNECTING):
                 return
-            # A consumer must never wait, so there is no patience here.
-            transport, deadline = protocol.transport, 0.0
-        else:
-            transport, deadline = protocol.channel and protocol.channel.transport, time.monotonic() + STALLED_AFTER
-        while transport and transport.connected and _unread_bytes(transport) > MAX_UNREAD_BYTES:
-            if time.monotonic() > deadline:
-                if "disconnected" not in self.connections.get(protocol, ()):
-                    logger.warning("Dropped a client that has left over %d MiB unread", MAX_UNREAD_BYTES >> 20)
-                    self.protocol_disconnected(protocol)
-                transport.abortConnection()
-                return
-            await asyncio.sleep(0.02)
+        elif transport := protocol.channel and protocol.channel.transport:
+            give_up_at = time.monotonic() + STALLED_AFTER
+            while _has_too_much_unread(transport):
+                if time.monotonic() > give_up_at:
+                    self.drop(protocol, transport)
+                await asyncio.sleep(POLL_EVERY)
         await super().handle_reply(protocol, message)
+
+    def drop(self, protocol: Any, transport: Any) -> None:
+        if protocol in self.connections and "disconnected" not in self.connections[protocol]:
+            logger.warning("Dropped a client that has left over %d MiB unread", MAX_UNREAD_BYTES >> 20)
+            self.protocol_disconnected(protocol)
+        transport.abortConnection()
 
     def _on_signal(self) -> None:
         if self._shutdown is None:
             logger.info("Draining %d turns for up to %g s", len(worker.turns), settings.SHUTDOWN_GRACE)
+            self._grace_ends = time.monotonic() + settings.SHUTDOWN_GRACE
             self._shutdown = asyncio.create_task(self._drain_and_stop())
         else:  # asked twice: no more grace
+            self._grace_ends = 0.0
             worker.stop_all()
 
     async def _drain_and_stop(self) -> None:
         try:
             await worker.drain(settings.SHUTDOWN_GRACE)
-            for consumer in list(ChatConsumer.connected):
-                await consumer.close_for_shutdown()
-            if serving := self._applications():
-                await asyncio.wait(serving, timeout=LINGER)
-            await asyncio.sleep(0.05)  # Twisted writes on its next pass
+            # Before we exit, so that a late caller is refused outright instead of being cut off in mid-request.
+            self._port.stopListening()
+            await self._see_clients_off()
             await providers.close()
         finally:
             self.stop()
 
-    def _applications(self) -> list[asyncio.Task[None]]:
-        return [task for details in self.connections.values() if (task := details.get("application_instance"))]
+    async def _see_clients_off(self) -> None:
+        """Close the sockets, and give requests that are no turns the rest of the grace."""
+        linger_until, told = time.monotonic() + LINGER, set[ChatConsumer]()
+        while time.monotonic() < max(self._grace_ends, linger_until):
+            for consumer in ChatConsumer.connected - told:  # on each pass, since a handshake may be under way
+                told.add(consumer)
+                await consumer.close_for_shutdown()
+            await asyncio.sleep(POLL_EVERY)
+            if not self._clients():
+                break
+        for client in self._clients():
+            if isinstance(client, LimitedRequest):
+                client.abandon()
+        await asyncio.sleep(POLL_EVERY)  # Twisted writes on its next pass
+
+    def _clients(self) -> list[Any]:
+        return [protocol for protocol, details in self.connections.items() if "disconnected" not in details]
 
     def kill_all_applications(self) -> None:
         """The stock method fails on a connection that has no application yet."""
-        for task in self._applications():
-            task.cancel()
+        for details in self.connections.values():
+            if task := details.get("application_instance"):
+                task.cancel()

@@ -7,15 +7,14 @@ two of them from overwriting each other.
 import asyncio
 import contextlib
 import logging
-import time
 import uuid
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
 from contextvars import Context
 from typing import Any, ClassVar
 
 from channels.layers import get_channel_layer
 from django.conf import settings
-from redis.asyncio import BlockingConnectionPool, Redis
+from redis.asyncio import Redis
 from redis.asyncio.lock import Lock
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
@@ -28,31 +27,45 @@ logger = logging.getLogger(__name__)
 
 LEASE = 6.0  # seconds: a killed worker's sessions are free again after this
 RENEW_EVERY = 1.5
-POLL_EVERY = 0.01
-HINT_EVERY = 0.25
-REDIS_TIMEOUT = 2.0
-REST_AFTER_FAULT = 1.0
+FIRST_POLL, SLOWEST_POLL = 0.005, 0.05
+FIRST_HINT, HINT_EVERY = 0.02, 0.25
+RECONNECT_EVERY = 0.25
+REDIS_TIMEOUT = 1.0
+CONNECTIONS = 8
 WORKERS = "workers"
+FAULTS = (RedisError, OSError)
 
-# Take the lock unless another worker has waited longer; otherwise note since when this worker waits. Plain polling
-# would let a worker with a queue of its own keep the session for ever.
-# KEYS: lock, waiters. ARGV: token, lease in ms, worker, arrival.
-TAKE_IN_ORDER = """
-if redis.call('get', KEYS[1]) == ARGV[1] then return 1 end
+# Each worker notes when its first waiter arrived. Plain polling would let a worker with a queue of its own keep the
+# session for ever. A note that is not renewed for two seconds is a dead worker's.
+# KEYS: lock, waiters. ARGV: worker, arrival, and to take the lock: token, lease in ms.
+WAIT_IN_LINE = """
 local now = tonumber(redis.call('time')[1])
+redis.call('hset', KEYS[2], ARGV[1], ARGV[2] .. ' ' .. now)
+redis.call('expire', KEYS[2], 2)
+"""
+TAKE_IN_ORDER = f"""
+if redis.call('get', KEYS[1]) == ARGV[3] then return 1 end
 local waiters, behind = redis.call('hgetall', KEYS[2]), false
 for i = 1, #waiters, 2 do
   local arrival, seen = string.match(waiters[i + 1], '(.+) (.+)')
-  if waiters[i] ~= ARGV[3] and now - seen < 2 and tonumber(arrival) < tonumber(ARGV[4]) then behind = true end
+  local lives = redis.call('time')[1] - seen < 2
+  if waiters[i] ~= ARGV[1] and lives and tonumber(arrival) < tonumber(ARGV[2]) then behind = true end
 end
-if not behind and redis.call('set', KEYS[1], ARGV[1], 'nx', 'px', ARGV[2]) then
-  redis.call('hdel', KEYS[2], ARGV[3])
+if not behind and redis.call('set', KEYS[1], ARGV[3], 'nx', 'px', ARGV[4]) then
+  redis.call('hdel', KEYS[2], ARGV[1])
   return 1
 end
-redis.call('hset', KEYS[2], ARGV[3], ARGV[4] .. ' ' .. now)
-redis.call('expire', KEYS[2], 2)
+{WAIT_IN_LINE}
 return 0
 """
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """The channel layer logs a traceback every second while Redis is away, and subscribes again by itself."""
+    return not (record.exc_info and isinstance(record.exc_info[1], FAULTS))
+
+
+logging.getLogger("channels_redis.pubsub").addFilter(_is_news)
 
 
 class Cluster:
@@ -65,85 +78,95 @@ class Cluster:
         return cls._current
 
     def __init__(self, on_eviction: Callable[[str, Eviction, float], None]) -> None:
-        pool = BlockingConnectionPool.from_url(
+        self._redis = Redis.from_url(
             settings.REDIS_URL,
-            max_connections=8,
-            timeout=REDIS_TIMEOUT,
             socket_timeout=REDIS_TIMEOUT,
             socket_connect_timeout=REDIS_TIMEOUT,
             retry=Retry(NoBackoff(), 1),  # for a pooled connection that a restart has closed
         )
-        self.redis = Redis(connection_pool=pool)
-        self._take = self.redis.register_script(TAKE_IN_ORDER)
+        # Not a blocking pool: its time-out would take a burst for an outage, and its waiters would all try a dead server.
+        self._connections = asyncio.Semaphore(CONNECTIONS)
+        self._wait_in_line = self._redis.register_script(WAIT_IN_LINE)
+        self._take = self._redis.register_script(TAKE_IN_ORDER)
         self._layer: Any = get_channel_layer("hints")
         self._name = uuid.uuid4().hex
-        self._resting_until = 0.0
         self._loop = asyncio.get_running_loop()
         self._on_eviction = on_eviction
-        self._listener = self._loop.create_task(self._listen(), context=Context())
+        self._listener: asyncio.Task[None] | None = None
+        self._outage: asyncio.Task[None] | None = None
+
+    def _in_background(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
+        return self._loop.create_task(work, context=Context())  # or its log lines would name a session
 
     async def is_reachable(self) -> bool:
-        return bool(await self._try(self.redis.ping))
+        return bool(await self._try(self._redis.ping))
 
     async def _try(self, command: Callable[[], Awaitable[Any]]) -> Any:
-        """The command's result, or None when Redis is away."""
-        if time.monotonic() < self._resting_until:
-            return None
-        try:
-            return await command()
-        except LockError:
-            return False
-        except (RedisError, OSError) as error:
-            logger.warning("Redis is away; going on with this worker's own locks: %s", error)
-            self._resting_until = time.monotonic() + REST_AFTER_FAULT
-            return None
+        """The command's result; False if it needed a lease that is not ours; None when Redis is away."""
+        async with self._connections:
+            try:
+                return None if self._outage else await command()
+            except LockError:
+                return False
+            except FAULTS as error:
+                self._outage = self._outage or self._in_background(self._watch_for_return(error))
+                return None
+
+    async def _watch_for_return(self, error: Exception) -> None:
+        """Meanwhile no request waits for Redis."""
+        logger.warning("Redis is away; going on with this worker's own locks: %s", error)
+        while self._outage:
+            with contextlib.suppress(*FAULTS):
+                # A write, since a Redis that is full or has become a replica still answers a ping.
+                await self._redis.set("jzo2o:probe", "", px=1)
+                self._outage = None
+                logger.warning("Redis is back")
+                return
+            await asyncio.sleep(RECONNECT_EVERY)
 
     @contextlib.asynccontextmanager
     async def lease(self, claim: Claim, local_line: list[Claim]) -> AsyncIterator[None]:
-        lock = Lock(self.redis, f"jzo2o:lock:{claim.session_id}", timeout=LEASE, thread_local=False)
-        lock.local.token = token = uuid.uuid4().hex.encode()
         keys = [f"jzo2o:lock:{claim.session_id}", f"jzo2o:waiters:{claim.session_id}"]
+        lock = Lock(self._redis, keys[0], timeout=LEASE, thread_local=False)
+        lock.local.token = token = uuid.uuid4().hex.encode()
 
-        async def take(token: bytes, arrived: float) -> Any:
-            return await self._try(lambda: self._take(keys, [token, int(LEASE * 1000), self._name, repr(arrived)]))
+        async def is_refused(arrived: float) -> bool:
+            taking = self._try(lambda: self._take(keys, [self._name, repr(arrived), token, int(LEASE * 1000)]))
+            # A cancelled command may still reach Redis, and must not overtake the release.
+            return bool(await uninterrupted(asyncio.ensure_future(taking)) == 0)
 
         async def renew() -> None:
             while True:
                 await asyncio.sleep(RENEW_EVERY)
                 # A lease that a restart of Redis forgot is taken again, ahead of all waiters.
-                if await self._try(lock.reacquire) is False and await take(token, 0) == 0 and claim.stop:
+                if await self._try(lock.reacquire) is False and await is_refused(0) and claim.stop:
                     claim.stop("lock_lost")
 
-        async def release(was_held: bool) -> None:
-            if not was_held:
-                await self._try(lambda: self.redis.hdel(keys[1], self._name))
-            elif following := next((other for other in local_line if other is not claim), None):
-                await self._try(lambda: self._keep_place(keys[1], following))
+        async def release() -> None:
+            # Enter our next waiter first, or a later arrival at another worker could slip in between.
+            if following := next((other for other in local_line if other is not claim), None):
+                await self._try(lambda: self._wait_in_line(keys, [self._name, repr(following.arrived)]))
+            elif renewal is None:
+                await self._try(lambda: self._redis.hdel(keys[1], self._name))
             await self._try(lock.release)
 
-        renewal = None
+        renewal, pause = None, FIRST_POLL
         try:
-            # A cancelled command may still reach Redis, and must not overtake the release.
-            while await uninterrupted(asyncio.ensure_future(take(token, claim.arrived))) == 0:
-                await asyncio.sleep(POLL_EVERY)
+            while await is_refused(claim.arrived):
+                await asyncio.sleep(pause)
+                pause = min(1.5 * pause, SLOWEST_POLL)
             renewal = asyncio.create_task(renew())
             yield
         finally:
             if renewal:
                 renewal.cancel()
-            await uninterrupted(asyncio.ensure_future(release(renewal is not None)))
-
-    async def _keep_place(self, waiters: str, claim: Claim) -> None:
-        """Enter our next waiter before releasing, or a later arrival at another worker could slip in between."""
-        seconds, _ = await self.redis.time()
-        async with self.redis.pipeline(transaction=False) as commands:
-            commands.hset(waiters, self._name, f"{claim.arrived!r} {seconds}")
-            commands.expire(waiters, 2)
-            await commands.execute()
+            await uninterrupted(asyncio.ensure_future(release()))
 
     @contextlib.contextmanager
     def announcing(self, claim: Claim) -> Iterator[None]:
         """While a claim that evicts others waits, keep telling all workers: any one hint may be lost."""
+        if claim.stop and self._listener is None:  # only a process that runs turns has any to stop
+            self._listener = self._in_background(self._listen())
         task = asyncio.create_task(self._announce(claim, claim.evicts)) if claim.evicts else None
         try:
             yield
@@ -153,9 +176,11 @@ class Cluster:
 
     async def _announce(self, claim: Claim, eviction: Eviction) -> None:
         hint = {"session": claim.session_id, "kind": eviction.kind, "cause": eviction.cause, "before": claim.arrived}
-        await asyncio.sleep(2 * POLL_EVERY)  # most sessions are free, and need no hint
+        await asyncio.sleep(FIRST_HINT)  # most sessions are free, and need no hint
         while True:
-            await self._try(lambda: self._layer.group_send(WORKERS, hint | {"from": self._name}))
+            # The layer has connections of its own, so its fault is no reason to give up on leases.
+            with contextlib.suppress(*FAULTS):
+                await self._layer.group_send(WORKERS, hint | {"from": self._name})
             await asyncio.sleep(HINT_EVERY)
 
     async def _listen(self) -> None:
@@ -163,12 +188,12 @@ class Cluster:
             try:
                 channel = await self._layer.new_channel()
                 await self._layer.group_add(WORKERS, channel)
-                while True:
-                    hint = await self._layer.receive(channel)
-                    if hint["from"] != self._name:
-                        self._on_eviction(hint["session"], Eviction(hint["kind"], hint["cause"]), hint["before"])
-            except (RedisError, OSError) as error:
-                logger.warning("Cannot listen for other workers' hints: %s", error)
-                with contextlib.suppress(RedisError, OSError):
-                    await self._layer.flush()  # or it would take the failed subscription for a live one
-                await asyncio.sleep(REST_AFTER_FAULT)
+                break
+            except FAULTS:
+                with contextlib.suppress(*FAULTS):
+                    await self._layer.flush()  # or it would keep a queue for every attempt
+                await asyncio.sleep(RECONNECT_EVERY)
+        while True:
+            hint = await self._layer.receive(channel)
+            if hint["from"] != self._name:
+                self._on_eviction(hint["session"], Eviction(hint["kind"], hint["cause"]), hint["before"])

@@ -12,7 +12,7 @@ from django.db.migrations.executor import MigrationExecutor
 # Closing the connection releases either lock.
 SERVER_LOCKS = {
     "postgresql": "SELECT pg_advisory_lock(hashtext('jzo2o-migrate'))",
-    "mysql": "SELECT GET_LOCK('jzo2o-migrate', 86400)",
+    "mysql": "SELECT GET_LOCK(CONCAT('jzo2o-migrate-', MD5(DATABASE())), 86400)",  # its names are server-wide
 }
 
 
