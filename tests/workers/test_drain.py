@@ -1,0 +1,122 @@
+"""SIGTERM: no new work, running work gets its grace, and every client hears how its turn ended."""
+
+import asyncio
+import json
+
+import aiohttp
+import pytest
+
+from tests.harness.gateway import user
+from tests.harness.model import stalls
+from tests.harness.service import eventually
+from tests.harness.workers import exit_code, finished_questions, until_checks, until_gauge, workers
+
+RESTARTING = 4012
+
+
+@pytest.fixture
+async def worker(model, request):
+    async with workers(1, SHUTDOWN_GRACE=getattr(request, "param", 120), **model.settings) as [running]:
+        yield running
+        assert await exit_code(running) == 0
+        assert "Traceback" not in running.log
+        assert "ERROR" not in running.log
+
+
+async def test_running_turns_finish_while_new_work_is_refused(worker, held_answer, session):
+    go_on = held_answer()
+    async with worker.connect(session) as socket, worker.connect("late") as late:
+        await socket.ask("甲", until=("token",))
+        worker.process.terminate()
+        await until_checks(worker, accepting=False)
+
+        async with worker.request("GET", "/health") as response:
+            assert response.status == 200
+        async with worker.request("POST", "/set_info", json={"sessionId": "s", "key": "sgyy", "value": "x"}) as refused:
+            assert (refused.status, (await refused.json())["code"]) == (503, "503")
+        with pytest.raises(aiohttp.WSServerHandshakeError, match="503"):
+            await worker.ask("another", "乙")
+        assert "重启" in (await late.ask("乙")).of("error")[0]["message"]
+
+        go_on.set()
+        assert (await socket.read(until=())).types == ["token", "agent_finish"]
+        assert socket.ws.close_code == RESTARTING
+    assert finished_questions(worker, session) == ["甲"]
+    assert [row["key"] for row in worker.query('SELECT "key" FROM sessions_app_session')] == [session]
+
+
+@pytest.mark.parametrize("worker", [0.5], indirect=True)
+async def test_turns_that_outlast_the_grace_get_error_before_the_close(worker, model, session):
+    model.default = lambda body: stalls("一行\n")
+    async with (
+        worker.connect(session) as chat,
+        worker.connect("about-to-ask") as silent,
+        worker.connect("eval-summary-00000001") as summary,
+        worker.connect("eval-summary-00000002") as silent_summary,
+        worker.request("POST", "/chat/completions", json={"messages": [user("甲")]}) as plain,
+    ):
+        await chat.ask("甲", until=("token",))
+        await summary.send("user_message", messages=[user("请总结")])
+        await eventually(lambda: model.open_streams == 3)
+        worker.process.terminate()
+        ends = await asyncio.gather(*(each.read(until=()) for each in (chat, silent, summary, silent_summary)))
+        assert [frames.types for frames in ends] == [["token", "error"], ["token", "error"], ["error"], ["error"]]
+        assert (await plain.text()).splitlines()[-1].startswith("[ERROR] ")
+    await exit_code(worker)
+    assert [(turn["outcome"], turn["cause"]) for turn in worker.turns(session)] == [("failed", "shutdown")]
+
+
+async def test_a_second_signal_ends_the_grace(worker, model, session):
+    model.will(stalls("一行\n"))
+    async with worker.connect(session) as socket:
+        await socket.ask("甲", until=("token",))
+        worker.process.terminate()
+        await until_checks(worker, accepting=False)
+        worker.process.terminate()
+        assert (await socket.read(until=())).end == "error"
+
+
+async def test_summaries_asked_for_as_the_worker_stops_never_see_a_bare_close(worker, model):
+    async def ask_until_refused(name):
+        ends = []
+        for number in range(10_000):
+            try:
+                ends.append((await worker.ask(f"eval-summary-{name}{number}", "请总结")).end)
+            except (aiohttp.ClientConnectionError, aiohttp.WSServerHandshakeError):
+                return ends
+
+    asking = asyncio.gather(*map(ask_until_refused, "abcdefgh"))
+    await eventually(lambda: len(model.requests) > 30)
+    worker.process.terminate()
+    assert {end for ends in await asking for end in ends} <= {"agent_finish", "error"}
+
+
+@pytest.mark.parametrize("worker", [0], indirect=True)
+async def test_a_request_that_outlasts_the_grace_is_answered_and_not_with_503(worker):
+    async def never_ends():
+        yield b"{"
+        await until_checks(worker, accepting=True)
+        worker.process.terminate()
+        await asyncio.sleep(60)
+
+    async with worker.request("POST", "/set_info", data=never_ends()) as response:
+        assert response.status == 500
+
+
+async def test_a_write_that_waits_behind_a_turn_is_carried_out(worker, held_answer, session):
+    go_on = held_answer()
+    async with worker.connect(session) as socket:
+        await socket.ask("甲", until=("token",))
+        reader, writer = await asyncio.open_connection("127.0.0.1", worker.settings["SERVER_PORT"])
+        body = json.dumps({"sessionId": session, "key": "sgyy", "value": "rear-ended"})
+        writer.write(
+            f"POST /set_info HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
+        )
+        await until_gauge(worker, "running_turns", 1)
+        worker.process.terminate()
+        await until_checks(worker, accepting=False)
+        go_on.set()
+        await socket.read(until=())
+    assert b'"code":"200"' in await reader.read()
+    writer.close()
+    assert "rear-ended" in str(worker.query("SELECT fields FROM sessions_app_session"))
