@@ -17,7 +17,7 @@ CLOSENESS_NEEDED = 0.35
 _CANDIDATE_DOCUMENTS = 12
 _POINTS_FOR_MEANING = 40.0
 _POINTS_AT_HALF_SCORE = 10.0
-_SHARE_OF_BEST = 0.4
+_SHARE_OF_BEST = 0.25  # a document this far behind the best is a distraction
 
 
 @dataclass

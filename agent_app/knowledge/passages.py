@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 PASSAGE_CHARS = 400
 HEADING_CHARS = 80
+MAX_SECTIONS = 5000  # each makes a passage, however short; past this, headings are cut like other text
 
 _HEADING = re.compile(rf"^ {{0,3}}(#{{1,6}})[ \t]+(\S.{{0,{HEADING_CHARS}}})$", re.MULTILINE)
 # From the best place to cut to the worst: paragraph, sentence, line, clause, word.
@@ -22,7 +23,7 @@ def split(content: str, title: str = "") -> list[str]:
 
 
 def _sections(content: str) -> Iterator[tuple[list[str], str]]:
-    opening, *parts = _HEADING.split(content)
+    opening, *parts = _HEADING.split(content, MAX_SECTIONS)
     yield [], opening
     levels = [len(marks) for marks in parts[::3]]
     trail: dict[int, str] = {}

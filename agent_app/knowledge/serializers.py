@@ -72,7 +72,7 @@ class DocumentPage(serializers.Serializer[Any]):
 
 
 class SearchInput(serializers.Serializer[Any]):
-    query = serializers.CharField(max_length=MAX_QUERY, trim_whitespace=False)
+    query = serializers.CharField(max_length=MAX_QUERY, allow_blank=True, trim_whitespace=False)
     top_k = serializers.IntegerField(min_value=1, max_value=10, allow_null=True, default=3)
 
 

@@ -8,7 +8,7 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import groupby, islice
 from typing import Any
 
 from agent_app.knowledge.drafts import Draft, Reading, UnreadableFile
@@ -108,11 +108,9 @@ def _sheet_rows(sheet: Any) -> Iterator[Row]:
         # A cell merged downwards belongs to each of its rows. One merged across is a title, and stays one cell.
         if text := values.get((merged.min_row, merged.min_col), ""):
             values.update({(row, merged.min_col): text for row in range(merged.min_row, merged.max_row + 1)})
-    rows: dict[int, list[str]] = {}
-    for (number, column), text in sorted(values.items()):
-        cells = rows.setdefault(number, [])
-        cells += [""] * (column - 1 - len(cells)) + [text]
-    return iter(rows.items())
+    for number, places in groupby(sorted(values), key=lambda place: place[0]):
+        _, width = max(places)
+        yield number, [values.get((number, column), "") for column in range(1, width + 1)]
 
 
 def _shown(cell: Any) -> str:

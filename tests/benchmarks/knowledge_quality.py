@@ -9,7 +9,10 @@ A document is {"id", "title", "content"}. A question is {"question", "doc"}, wit
 import argparse
 import asyncio
 import json
+import os
 from pathlib import Path
+
+os.environ["DJANGO_SETTINGS_MODULE"] = "tests.harness.settings"  # the harness imports code that reads settings
 
 from tests.harness.service import Service
 

@@ -47,6 +47,10 @@ def test_passages_lose_no_text_and_keep_to_their_size():
         assert all(0 < len(passage) <= PASSAGE_CHARS for passage in passages)
 
 
+def test_a_flood_of_headings_does_not_become_a_flood_of_passages():
+    assert len(split("# a\n" * 250_000)) < 10_000
+
+
 def test_passages_end_with_a_sentence():
     assert all(passage.endswith("。") for passage in split("退款在三个工作日内，\n原路退回。" * 100))
 

@@ -123,7 +123,7 @@ async def test_the_list_is_newest_first_paged_and_filtered_by_exact_category(one
         ("GET", f"{DOCUMENTS}?page=0", None, "page"),
         ("GET", f"{DOCUMENTS}?size=many", None, "size"),
         ("GET", f"{DOCUMENTS}?category=%00", None, "category"),
-        ("POST", "/knowledge/search", {"query": ""}, "query"),
+        ("POST", "/knowledge/search", {"query": "问" * 1001}, "query"),
         ("POST", "/knowledge/search", {"query": "退款", "top_k": 11}, "top_k"),
     ],
 )
@@ -131,6 +131,11 @@ async def test_a_bad_request_names_its_fault_and_changes_nothing(one, method, pa
     status, answer = await call(one, method, path, body)
     assert (status, named in answer["detail"]) == (400, True)
     assert await listed(one) == []
+
+
+async def test_a_blank_query_finds_nothing(one):
+    await add(one, **REFUNDS)
+    assert await found(one, "") == await found(one, " \0") == []
 
 
 async def test_top_k_limits_the_documents(one):
