@@ -84,7 +84,7 @@ class Cluster:
             socket_connect_timeout=REDIS_TIMEOUT,
             retry=Retry(NoBackoff(), 1),  # for a pooled connection that a restart has closed
         )
-        # Not a blocking pool: its time-out would take a burst for an outage, and its waiters would all try a dead server.
+        # Not a blocking pool: it would take a burst for an outage, and all its waiters would try a dead server.
         self._connections = asyncio.Semaphore(CONNECTIONS)
         self._wait_in_line = self._redis.register_script(WAIT_IN_LINE)
         self._take = self._redis.register_script(TAKE_IN_ORDER)

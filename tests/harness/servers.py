@@ -23,9 +23,9 @@ from tests.harness.service import eventually, free_port
 def program(name):
     """Its path. Without it the test is skipped, except in CI."""
     debian = sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin")), reverse=True)
-    if found := shutil.which(name, path=os.pathsep.join([*debian, os.environ["PATH"], "/usr/sbin"])):
-        return found
-    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{name} is not installed")
+    if not (found := shutil.which(name, path=os.pathsep.join([*debian, os.environ["PATH"], "/usr/sbin"]))):
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{name} is not installed")
+    return found
 
 
 def signal_family(process, number):

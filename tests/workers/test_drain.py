@@ -1,6 +1,7 @@
 """SIGTERM: no new work, running work gets its grace, and every client hears how its turn ended."""
 
 import asyncio
+import contextlib
 import json
 
 import aiohttp
@@ -79,11 +80,10 @@ async def test_a_second_signal_ends_the_grace(worker, model, session):
 async def test_summaries_asked_for_as_the_worker_stops_never_see_a_bare_close(worker, model):
     async def ask_until_refused(name):
         ends = []
-        for number in range(10_000):
-            try:
+        with contextlib.suppress(aiohttp.ClientConnectionError, aiohttp.WSServerHandshakeError):
+            for number in range(10_000):
                 ends.append((await worker.ask(f"eval-summary-{name}{number}", "请总结")).end)
-            except (aiohttp.ClientConnectionError, aiohttp.WSServerHandshakeError):
-                return ends
+        return ends
 
     asking = asyncio.gather(*map(ask_until_refused, "abcdefgh"))
     await eventually(lambda: len(model.requests) > 30)
