@@ -9,7 +9,10 @@ import aiohttp
 from django.conf import settings
 
 from agent_app.assistant import samples
+from agent_app.intake import utterance
+from agent_app.intake.stages import STAGES
 from sessions_app.json_text import storable
+from sessions_app.records import Json
 
 
 def default_url() -> str:
@@ -73,3 +76,32 @@ async def _play_gateway(socket: aiohttp.ClientWebSocketResponse[bool]) -> bool:
             case {"type": "agent_finish" | "error"}:
                 return bool(frame["type"] == "agent_finish")
     return False
+
+
+_SHORTHAND = {"/photo": f"【{utterance.PHOTO_TAKEN}】", "/failed": f"【{utterance.PHOTO_FAILED}】"}
+
+
+async def take_call(terminal: Terminal) -> bool:
+    """Play the voice application until the call ends. Returns whether the last turn succeeded."""
+    note(
+        f"Session {terminal.session_id}. Begin with 你好. /photo and /failed report a photo; an empty line is silence."
+    )
+    succeeded = True
+    async with terminal.client() as client:
+
+        async def post(path: str, **members: object) -> Json:
+            body = {"sessionId": terminal.session_id, **members}
+            async with client.post(terminal.url + path, json=body, raise_for_status=True) as response:
+                return dict(await response.json())
+
+        for line in terminal.lines():
+            answer = await post("/chat", text=_SHORTHAND.get(line.strip(), line), needFormUpdate=True)
+            print(answer["outputText"] or answer["msg"], flush=True)
+            if not (succeeded := answer["code"] == "200"):
+                continue
+            changed = "".join(f" {key}={value}" for key, value in answer["formUpdate"].items())
+            note(f"[{answer['nextStageCode']} {answer['nextStage']}]{changed}")
+            if STAGES[answer["nextStageCode"]].is_final:
+                note((await post("/get_info", key="all"))["value"])
+                break
+    return succeeded

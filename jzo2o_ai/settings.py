@@ -70,12 +70,18 @@ REST_FRAMEWORK: dict[str, object] = {
     "DEFAULT_AUTHENTICATION_CLASSES": [],
     "DEFAULT_PERMISSION_CLASSES": [],
     "UNAUTHENTICATED_USER": None,
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "jzo2o_ai.schema.Schema",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "jzo2o-ai",
     "VERSION": "0.1.0",
-    "SERVE_URLCONF": "jzo2o_ai.api_urls",
+    "DESCRIPTION": "† marks this project's reading, where the callers' own definition is not published: check it.",
+    "OAS_VERSION": "3.1.0",  # the dialect of JSON Schema that pydantic writes
+    "SCHEMA_PATH_PREFIX": "/",
+    "APPEND_COMPONENTS": {"securitySchemes": {"SERVICE_TOKEN": {"type": "http", "scheme": "bearer"}}},
+    "SECURITY": [{"SERVICE_TOKEN": []}, {}],  # a caller in TRUSTED_NETWORKS needs none
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None, "defaultModelsExpandDepth": 0},
+    "DEFAULT_GENERATOR_CLASS": "jzo2o_ai.schema.Generator",
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }

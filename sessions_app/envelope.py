@@ -4,7 +4,7 @@ import logging
 from typing import Annotated, Any, TypeVar
 
 from drf_spectacular.utils import OpenApiResponse
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, WithJsonSchema
 from rest_framework.exceptions import APIException, ParseError
 from rest_framework.response import Response
 
@@ -23,7 +23,12 @@ def _printable(session_id: str) -> str:
 
 
 # Typed clients send null for a member that they left unset.
-OptionalText = Annotated[str, BeforeValidator(lambda given: "" if given is None else given, str | float | None)]
+OptionalText = Annotated[
+    str,
+    BeforeValidator(lambda given: "" if given is None else given),
+    WithJsonSchema({"type": ["string", "number", "null"]}),
+]
+_SESSION_ID = {"type": ["string", "number"], "minLength": 1, "maxLength": MAX_SESSION_ID}
 
 
 class Envelope(BaseModel):
@@ -33,6 +38,7 @@ class Envelope(BaseModel):
         str,
         Field(min_length=1, max_length=MAX_SESSION_ID, description="Printable text; a number counts as its text."),
         AfterValidator(_printable),
+        WithJsonSchema(_SESSION_ID),
     ]
     timeStamp: OptionalText = Field("", description="Opaque, and echoed as text.")
 

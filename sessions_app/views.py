@@ -47,6 +47,8 @@ def _example(name: str, **members: Any) -> OpenApiExample:
 
 
 class SetInfo(EnvelopeView):
+    """An unknown key or a value that cannot be read is HTTP 200 with code `"500"`, and nothing changes."""
+
     @extend_schema(
         summary="Set one field, or several",
         tags=["intake"],
@@ -67,6 +69,8 @@ class SetInfo(EnvelopeView):
 
 
 class GetInfo(EnvelopeView):
+    """An unset or unknown key reads as the JSON text `""`. Sensitive values come whole."""
+
     @extend_schema(
         summary="Read a field, a group or all",
         tags=["intake"],
@@ -84,6 +88,8 @@ class GetInfo(EnvelopeView):
 
 
 class DeleteSession(EnvelopeView):
+    """Repeating it succeeds. After code `"500"` everything is still there, for a retry."""
+
     @extend_schema(
         summary="Delete a session's dialogue state, transcript and fields",
         tags=["intake"],

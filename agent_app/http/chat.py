@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import AsyncGenerator
-from typing import Any
 
 import orjson
 from drf_spectacular.types import OpenApiTypes
@@ -85,9 +84,9 @@ async def _as_sse(events: AsyncGenerator[Event], with_form: bool) -> AsyncGenera
                     yield _sse("error", _failure(cause))
 
 
-async def _as_members(events: AsyncGenerator[Event], with_form: bool) -> dict[str, Any]:
-    empty = {"outputText": "", "nextStageCode": "", "nextStage": ""} | ({"formUpdate": {}} if with_form else {})
-    members: dict[str, Any] = dict(empty)
+async def _as_members(events: AsyncGenerator[Event], with_form: bool) -> Json:
+    empty: Json = {"outputText": "", "nextStageCode": "", "nextStage": ""} | ({"formUpdate": {}} if with_form else {})
+    members = dict(empty)
     async with contextlib.aclosing(events):
         async for event in events:
             match event:

@@ -1,9 +1,10 @@
 """A call as one turn works on it: the dialogue's saved state, the session's fields, and what the turn changed."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Self
+from typing import Literal, Self, get_args
 
 from django.conf import settings
 
@@ -14,14 +15,10 @@ from sessions_app.fields import Value
 from sessions_app.records import Json, Source
 
 # In the order of asking.
-FORM_KEYS = (
-    "has_injury",
-    "accident_cause",
-    "has_non_motor_vehicle_hit",
-    "accident_time",
-    "is_on_scene",
-    "vehicle_count",
-)
+FormKey = Literal[
+    "has_injury", "accident_cause", "has_non_motor_vehicle_hit", "accident_time", "is_on_scene", "vehicle_count"
+]
+FORM_KEYS: tuple[FormKey, ...] = get_args(FormKey)
 Form = dict[str, Value]
 _STORED_KEYS = {key: fields.BY_NAME[key].key for key in FORM_KEYS}
 
@@ -102,17 +99,21 @@ class Call:
         if question != self.state.asked:
             self.state.asked, self.state.partial, self.state.bad_numbers = question, "", 0
 
-    @property
-    def secrets(self) -> list[str]:
-        """The session's sensitive values, longest first. One character alone would match ordinary words."""
-        known = (str(value) for key, value in self.values.items() if _is_sensitive(key))
-        return sorted((text for text in known if len(text) > 1), key=len, reverse=True)
-
     def mask(self, text: str) -> str:
-        text = sensitive.mask(text)
-        for secret in self.secrets:
-            text = text.replace(secret, sensitive.MASK)
+        """Hide what looks like a number or a plate, and the session's own sensitive values."""
+        return self.mask_known(sensitive.mask(text))
+
+    def mask_known(self, text: str) -> str:
+        known = (_letters(str(value)) for key, value in self.values.items() if _is_sensitive(key))
+        bare = _letters(text)
+        for secret in sorted(known, key=len, reverse=True):
+            if len(secret) > 1 and secret in bare:  # one character alone would match ordinary words
+                text = re.sub(r"[\W_]*".join(map(re.escape, secret)), sensitive.MASK, text, flags=re.IGNORECASE)
         return text
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text)).lower()
 
 
 def _is_sensitive(key: str) -> bool:

@@ -28,7 +28,8 @@ class Intake(Conversation):
         if self._request_id and self._request_id == call.state.last_request.get("id"):
             return await _replay(call.state.last_request, turn)
         # Before anything can fail, since a failed turn is recorded too.
-        if call.state.reached_details or any(secret in self._text for secret in call.secrets):
+        recorded = self.question["content"]
+        if call.state.reached_details or call.mask_known(recorded) != recorded:
             self.question["sensitive"] = True
 
         asked = call.state.asked if call.state.asked in FORM_KEYS else None

@@ -71,12 +71,11 @@ def hear(call: Call, words: str, agrees: bool | None, heard: Heard) -> None:
         _hear_plate(call, detail, words, agrees, heard)
     elif detail.kind in _LENGTHS:
         _hear_number(call, detail, words, heard)
-    else:
-        if detail.kind == "part":  # the plate was just read back, and may be corrected
-            _take_plate(call, Detail("plate", detail.party), speech.read_plate(words), heard)
-        if value := speech.read_name(words) if detail.kind == "name" else speech.read_damaged_part(words):
-            call.put(detail.key, value)
-            heard.settled = True
+    elif detail.kind == "part" and (plate := speech.read_plate(words)):  # it was just read back
+        _take_plate(call, Detail("plate", detail.party), plate, heard)
+    elif value := speech.read_name(words) if detail.kind == "name" else speech.read_damaged_part(words):
+        call.put(detail.key, value)
+        heard.settled = True
     if not (heard.settled or heard.lead or detail.is_required) and speech.does_not_know(words):
         if detail.key in call.state.disputed:
             call.put(detail.key, None)
@@ -84,11 +83,10 @@ def hear(call: Call, words: str, agrees: bool | None, heard: Heard) -> None:
         heard.settled, heard.lead = True, script.PASSED_OVER
 
 
-def _take_plate(call: Call, detail: Detail, plate: str | None, heard: Heard) -> None:
-    if plate:
-        call.put(detail.key, plate)
-        call.state.closed[detail.key] = plate
-        heard.settled, heard.lead = True, script.PLATE_NOTED.format(plate=plate)
+def _take_plate(call: Call, detail: Detail, plate: str, heard: Heard) -> None:
+    call.put(detail.key, plate)
+    call.state.closed[detail.key] = plate
+    heard.settled, heard.lead = True, script.PLATE_NOTED.format(plate=plate)
 
 
 def _hear_plate(call: Call, detail: Detail, words: str, agrees: bool | None, heard: Heard) -> None:

@@ -73,7 +73,7 @@ class Proposal:
 
 def check(header: Header, call: Call, words: str) -> Proposal:
     members = header.members
-    form = {key: value for key in FORM_KEYS if (value := _valid(key, members.get(key), call.now)) is not None}
+    form: Form = {key: value for key in FORM_KEYS if (value := _valid(key, members.get(key), call.now)) is not None}
     if MASK in str(form.get("accident_cause")):
         form["accident_cause"] = words  # the model saw them masked
     handoff = None

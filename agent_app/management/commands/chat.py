@@ -7,7 +7,7 @@ from typing import Any
 import aiohttp
 from django.core.management.base import BaseCommand, CommandError
 
-from agent_app.terminal import Terminal, ask_assistant, default_url
+from agent_app.terminal import Terminal, ask_assistant, default_url, take_call
 
 
 class Command(BaseCommand):
@@ -16,14 +16,17 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("question", nargs="*", help="ask this and exit; with none, keep asking")
+        parser.add_argument("--intake", action="store_true", help="report an accident instead, as its caller")
         parser.add_argument("--url", default=default_url(), help="the server (default: %(default)s)")
         parser.add_argument("--session", help="the session to continue (default: a new one)")
 
-    def handle(self, *args: Any, question: list[str], url: str, session: str | None, **options: Any) -> None:
+    def handle(
+        self, *args: Any, question: list[str], url: str, session: str | None, intake: bool, **options: Any
+    ) -> None:
         terminal = Terminal(url.rstrip("/"), session, " ".join(question))
         try:
             # Not asyncio.run, which would hold back Ctrl-C while `input` waits.
-            succeeded = asyncio.new_event_loop().run_until_complete(ask_assistant(terminal))
+            succeeded = asyncio.new_event_loop().run_until_complete((take_call if intake else ask_assistant)(terminal))
         except KeyboardInterrupt:
             return
         except aiohttp.ClientResponseError as error:
