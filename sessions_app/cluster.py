@@ -68,6 +68,12 @@ def _is_news(record: logging.LogRecord) -> bool:
 logging.getLogger("channels_redis.pubsub").addFilter(_is_news)
 
 
+def _is_wanted() -> bool:
+    """redis-py can swallow a cancellation that meets its write, and a loop must end all the same."""
+    task = asyncio.current_task()
+    return not (task and task.cancelling())
+
+
 class Cluster:
     _current: ClassVar["Cluster | None"] = None
 
@@ -136,10 +142,11 @@ class Cluster:
             return bool(await uninterrupted(asyncio.ensure_future(taking)) == 0)
 
         async def renew() -> None:
-            while True:
+            while _is_wanted():
                 await asyncio.sleep(RENEW_EVERY)
                 # A lease that a restart of Redis forgot is taken again, ahead of all waiters.
-                if await self._try(lock.reacquire) is False and await is_refused(0) and claim.stop:
+                is_gone = await self._try(lock.reacquire) is False and _is_wanted()
+                if is_gone and await is_refused(0) and claim.stop:
                     claim.stop("lock_lost")
 
         async def release() -> None:
@@ -177,7 +184,7 @@ class Cluster:
     async def _announce(self, claim: Claim, eviction: Eviction) -> None:
         hint = {"session": claim.session_id, "kind": eviction.kind, "cause": eviction.cause, "before": claim.arrived}
         await asyncio.sleep(FIRST_HINT)  # most sessions are free, and need no hint
-        while True:
+        while _is_wanted():
             # The layer has connections of its own, so its fault is no reason to give up on leases.
             with contextlib.suppress(*FAULTS):
                 await self._layer.group_send(WORKERS, hint | {"from": self._name})
