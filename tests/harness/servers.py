@@ -1,11 +1,13 @@
-"""PostgreSQL, MariaDB and Redis of a test's own, on free loopback ports, to stop, restart and freeze at will."""
+"""PostgreSQL, MariaDB, Redis and nginx of a test's own, on free loopback ports, to stop, restart and freeze."""
 
 import asyncio
 import contextlib
 import os
 import pwd
+import re
 import shutil
 import signal
+import socket
 import subprocess
 import tempfile
 from pathlib import Path
@@ -17,7 +19,7 @@ import pytest
 import redis
 
 from tests.harness import databases
-from tests.harness.service import eventually, free_port
+from tests.harness.service import ROOT, eventually, free_port
 
 
 def program(name):
@@ -173,3 +175,34 @@ class Redis(Server):
 
     def ping(self):
         self.run("PING")
+
+
+class Nginx(Server):
+    """deploy/nginx.conf itself, with only its addresses and folders changed."""
+
+    crash_signal = signal.SIGTERM
+
+    def __init__(self, *worker_ports):
+        super().__init__()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self._worker_ports = worker_ports
+
+    def prepare(self):
+        text = (ROOT / "deploy/nginx.conf").read_text()
+        servers = "".join(f"server 127.0.0.1:{port}\\1" for port in self._worker_ports)
+        folders = "".join(f"{kind}_temp_path temp;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+        for pattern, replacement in [
+            (r"(?:\s*server [\d.]+:8000([^;]*;))+", servers),
+            (r"listen 8000", f"listen 127.0.0.1:{self.port}"),
+            (r"/var/log/nginx/", ""),
+            (r"\nhttp \{", f"\nhttp {{{folders}"),
+        ]:
+            text, count = re.subn(pattern, replacement, text)
+            assert count == 1, pattern
+        (self.folder / "nginx.conf").write_text(text)
+
+    def command(self):
+        return [program("nginx"), "-p", self.folder, "-c", "nginx.conf", "-e", "stderr", "-g", "daemon off; pid pid;"]
+
+    def ping(self):
+        socket.create_connection(("127.0.0.1", self.port)).close()

@@ -13,7 +13,7 @@ GAUGES = ("session_locks", "running_turns", "open_sockets", "asyncio_tasks")
 
 
 @contextlib.asynccontextmanager
-async def workers(count=2, **settings):
+async def workers(count=2, show_logs=True, **settings):
     """They start at the same moment. Each has a DATA_DIR of its own, as on separate hosts, unless one is given."""
     async with contextlib.AsyncExitStack() as stack:
         starting = [stack.enter_async_context(Service(SECRET_KEY="shared", **settings)) for _ in range(count)]
@@ -24,7 +24,8 @@ async def workers(count=2, **settings):
         try:
             yield started
         finally:
-            print(*(worker.log[-20_000:] for worker in started), sep="\n----\n")  # shown when the test fails
+            for worker in started if show_logs else ():
+                print(worker.log[-20_000:])  # shown when the test fails
 
 
 async def gauges(worker):

@@ -10,7 +10,7 @@ import pytest
 from tests.harness.gateway import user
 from tests.harness.model import stalls
 from tests.harness.service import eventually
-from tests.harness.workers import exit_code, finished_questions, until_checks, until_gauge, workers
+from tests.harness.workers import exit_code, finished_questions, read_events, until_checks, until_gauge, workers
 
 RESTARTING = 4012
 
@@ -120,3 +120,18 @@ async def test_a_write_that_waits_behind_a_turn_is_carried_out(worker, held_answ
     assert b'"code":"200"' in await reader.read()
     writer.close()
     assert "rear-ended" in str(worker.query("SELECT fields FROM sessions_app_session"))
+
+
+@pytest.mark.parametrize(("worker", "last"), [(120, "done"), (0.5, "error")], indirect=["worker"])
+async def test_an_event_stream_ends_with_done_within_the_grace_and_with_error_after_it(worker, held_answer, last):
+    go_on = held_answer("<state>1002</state><form>{}</form>好的，")
+    await worker.post("/chat", sessionId="call", text="喂")
+    body = {"sessionId": "call", "text": "这个会影响明年保费吗", "stream": True}
+    async with worker.request("POST", "/chat", json=body) as response:
+        await response.content.readuntil(b"\n\n")
+        worker.process.terminate()
+        if last == "done":
+            await until_checks(worker, accepting=False)
+            go_on.set()
+        assert (await read_events(response))[-1][0] == last
+    assert len(finished_questions(worker, "call")) == (2 if last == "done" else 1)
