@@ -1,0 +1,187 @@
+"""What users call. Each workload prepares a service and returns one operation, which checks its own answer."""
+
+import json
+import random
+import uuid
+
+from agent_app.assistant import samples
+from tests.harness.gateway import ORDER, assistant, user
+from tests.harness.model import DONE, as_bytes, calls, delta, sends, words
+
+ANSWER = "".join(f"| 第{row}项 | 这一行是订单的一项内容，长短和真的相近 |\n" for row in range(16))
+WORKLOADS = {}
+
+
+def workload(function):
+    WORKLOADS[function.__name__] = function
+    return function
+
+
+def fresh():
+    return uuid.uuid4().hex
+
+
+def prose(seed, length):
+    return "".join(random.Random(seed).choices([chr(0x4E00 + n) for n in range(1500)], k=length))
+
+
+def instantly(text):
+    """Two characters an event, in one write: the stand-in must not be what is measured."""
+    return sends(b"".join(map(as_bytes, [*words(text), delta("stop"), DONE])))
+
+
+def answers_with(model, text):
+    reply = instantly(text)
+    model.default = lambda body: reply
+    return text
+
+
+async def turn(service, session, question, expected, query=""):
+    async with service.connect(session, query) as socket:
+        frames = await socket.ask(question)
+    assert (frames.text, frames.end) == (expected, "agent_finish"), frames[-2:]
+
+
+async def succeeds(service, path, session, **members):
+    reply = await service.post(path, sessionId=session, **members)
+    assert reply["code"] == "200", reply
+    return reply
+
+
+@workload
+async def empty_view(service, model, scale):
+    async def operation():
+        async with service.request("GET", "/health") as response:
+            assert (await response.json())["status"] == "ok"
+
+    return operation
+
+
+@workload
+async def turn_with_order_id(service, model, scale):
+    text = answers_with(model, ANSWER * scale)
+    return lambda: turn(service, fresh(), f"查订单{ORDER}", text)
+
+
+@workload
+async def turn_without_order_id(service, model, scale):
+    answer, look_up = instantly(ANSWER * scale), calls(("query_my_orders", {}))
+    model.default = lambda body: answer if body["messages"][-1]["role"] == "tool" else look_up
+    return lambda: turn(service, fresh(), "我上次那单呢", ANSWER * scale)
+
+
+@workload
+async def turn_by_token(service, model, scale):
+    text = ANSWER * scale
+    reply = sends(*map(as_bytes, [*words(text), delta("stop"), DONE]), gap=0.001)
+    model.default = lambda body: reply
+    return lambda: turn(service, fresh(), f"查订单{ORDER}", text, "?framing=token")
+
+
+@workload
+async def turn_with_resent_history(service, model, scale):
+    text = answers_with(model, ANSWER)
+    history = [user("上一个问题"), assistant(ANSWER)] * min(30 * scale, 249)
+    return lambda: turn(service, fresh(), [*history, user(f"查订单{ORDER}")], text)
+
+
+@workload
+async def chat_by_rules(service, model, scale):
+    """An operation is one turn of a call, from the greeting to the photos."""
+    padding = "嗯，那个，" * (scale - 1)
+    script = ["喂你好", "没有人受伤", "倒车的时候蹭到了", "没有", "十分钟前", "还在现场", "两辆", "对"]
+    calls_under_way = []
+
+    async def operation():
+        session, step = calls_under_way.pop() if calls_under_way else (fresh(), 0)
+        reply = await succeeds(service, "/chat", session, text=padding + script[step])
+        assert reply["nextStageCode"] == ("2010" if step == len(script) - 1 else "1002"), reply
+        assert not model.requests
+        if step + 1 < len(script):
+            calls_under_way.append((session, step + 1))
+
+    return operation
+
+
+@workload
+async def chat_by_model(service, model, scale):
+    answers_with(model, '<state>1002</state><form>{"has_injury": false}</form>' + "明白了。" * scale)
+    greeted = [fresh() for _ in range(400)]
+    for session in greeted:
+        await succeeds(service, "/chat", session, text="喂你好")
+
+    async def operation():
+        reply = await succeeds(service, "/chat", greeted.pop(), text="那个怎么说呢反正就是那种情况" * scale)
+        assert reply["outputText"].startswith("明白了")
+
+    return operation, len(greeted)
+
+
+TEXT_KEYS = ["sgyy", "sgfssj", "xm1", "xm2", "hpzl1", "hpzl2", "csbw1", "csbw2", "sfzmhm1", "sfzmhm2"]
+
+
+async def _sessions_with_fields(service, count, scale):
+    sessions = [fresh() for _ in range(count)]
+    for session in sessions:
+        await succeeds(service, "/set_info", session, fields=dict.fromkeys(TEXT_KEYS[:scale], "追尾"))
+    return sessions
+
+
+@workload
+async def set_info(service, model, scale):
+    sessions = await _sessions_with_fields(service, 200, scale)
+    return lambda: succeeds(service, "/set_info", random.choice(sessions), fields=dict.fromkeys(TEXT_KEYS[:scale], fresh()))
+
+
+@workload
+async def get_info(service, model, scale):
+    sessions = await _sessions_with_fields(service, 200, scale)
+
+    async def operation():
+        reply = await succeeds(service, "/get_info", random.choice(sessions), key="sgyy" if scale == 1 else "all")
+        assert "追尾" in str(json.loads(reply["value"]))
+
+    return operation
+
+
+@workload
+async def delete_session(service, model, scale):
+    sessions = await _sessions_with_fields(service, 200, scale)
+    for session in sessions * scale:
+        await succeeds(service, "/chat", session, text="喂你好")
+    return lambda: succeeds(service, "/delete_session", sessions.pop()), len(sessions)
+
+
+@workload
+async def completions(service, model, scale):
+    text = answers_with(model, ANSWER * scale)
+
+    async def operation():
+        async with service.request("POST", "/chat/completions", json={"messages": [user("问")]}) as response:
+            assert await response.text() == text
+
+    return operation
+
+
+@workload
+async def knowledge_search(service, model, scale):
+    count = 100 * scale
+    async with service.request("GET", "/knowledge/documents") as response:
+        present = (await response.json())["total"]
+    for number in range(present, count):
+        await service.post("/knowledge/documents", title=f"文档{number}", content=prose(number, 300))
+    queries = [prose(number, 300)[40:52] for number in range(count)]
+
+    async def operation():
+        number = random.randrange(count)
+        assert (await service.post("/knowledge/search", query=queries[number]))["results"][0]["title"] == f"文档{number}"
+
+    return operation
+
+
+@workload
+async def review_summary(service, model, scale):
+    text = answers_with(model, "干活细致，偶尔迟到")
+    reviews = [samples.REVIEWS[n % 4] | {"content": prose(n, 80)} for n in range(100 * scale)]
+    request = f"请总结。\n{json.dumps(reviews, ensure_ascii=False)}\n50字以内"
+    return lambda: turn(service, f"eval-summary-{fresh()[:8]}", request, text)
