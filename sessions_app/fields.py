@@ -12,8 +12,8 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from sessions_app.errors import FieldRefused
+from sessions_app.records import Value as Value
 
-Value = bool | int | str
 MAX_TEXT = 2000
 
 _HALF_WIDTH = {ord(character) + 0xFEE0: character for character in string.digits + string.ascii_letters}

@@ -5,9 +5,8 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sessions_app.fields import Value
-
 Json = dict[str, Any]
+Value = bool | int | str  # of a business field
 MAX_SESSION_ID = 128
 
 

@@ -12,7 +12,7 @@ from django.utils import timezone
 from sessions_app import fields
 from sessions_app.errors import SessionChanged
 from sessions_app.models import Mention, Session, Turn
-from sessions_app.records import Changes, Head, Outcome, Saved, TurnRecord
+from sessions_app.records import Changes, Head, Outcome, Saved, TurnRecord, Value
 from sessions_app.sensitive import search_term, search_terms
 
 SEARCHED_CHARS = 8000  # of each message
@@ -59,7 +59,7 @@ def _add_turn(head: Head, record: TurnRecord, terms: list[str]) -> None:
     _mention(head, terms + search_terms("\n".join([*arguments, *said])))
 
 
-def read_values(session_id: str) -> dict[str, fields.Value]:
+def read_values(session_id: str) -> dict[str, Value]:
     head = _find(session_id)
     return head.values if head else {}
 

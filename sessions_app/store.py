@@ -8,10 +8,10 @@ from datetime import datetime
 
 from sessions_app import database, fields, rows, signals
 from sessions_app.locks import EVERY_TURN, Claim, Eviction, hold
-from sessions_app.records import Changes, Head, Saved, Source, TurnRecord
+from sessions_app.records import Changes, Head, Saved, Source, TurnRecord, Value
 
 
-async def read_fields(session_id: str) -> dict[str, fields.Value]:
+async def read_fields(session_id: str) -> dict[str, Value]:
     """The known values, by stored key. Reading creates nothing."""
     async with hold(Claim(session_id)):
         return await database.call(rows.read_values, session_id)
