@@ -2,9 +2,9 @@
 
 import contextlib
 from collections.abc import AsyncGenerator
+from typing import Literal
 
 import orjson
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiExample, OpenApiParameter, extend_schema
 from pydantic import BaseModel, Field
 from rest_framework.request import Request
@@ -58,6 +58,11 @@ class IntakeAnswer(Answer):
     formUpdate: FormUpdate | None = Field(None, description="Only with `needFormUpdate`.")
 
 
+class StreamEvent(BaseModel):
+    event: Literal["stage_code", "text_delta", "formUpdate", "done", "error"]
+    data: str = Field(description="A JSON object.")
+
+
 def _failure(cause: str) -> dict[str, str]:
     code = _CODES.get(cause, "500")
     return {"code": code, "msg": MESSAGES[code]}
@@ -109,7 +114,7 @@ class Chat(EnvelopeView):
         tags=["intake"],
         request=IntakeRequest,
         parameters=[OpenApiParameter("stream", bool, description="The same as the member `stream`.")],
-        responses={(200, "application/json"): IntakeAnswer, (200, "text/event-stream"): OpenApiTypes.STR, **REFUSALS},
+        responses={(200, "application/json"): IntakeAnswer, (200, "text/event-stream"): StreamEvent, **REFUSALS},
         examples=[
             OpenApiExample(
                 "A first utterance",

@@ -65,18 +65,24 @@ def _fill_last_four(call: Call) -> None:
             call.put(_LAST_FOUR_KEYS[detail.kind].format(detail.party), last_four or None, source)
 
 
-def hear(call: Call, words: str, agrees: bool | None, heard: Heard) -> None:
+def hear(call: Call, words: str, reading: speech.Reading, heard: Heard) -> None:
     detail = _DETAILS[call.state.asked]
+    its_plate = Detail("plate", detail.party)
     if detail.kind == "plate":
-        _hear_plate(call, detail, words, agrees, heard)
+        _hear_plate(call, detail, words, reading.agrees, heard)
     elif detail.kind in _LENGTHS:
         _hear_number(call, detail, words, heard)
     elif detail.kind == "part" and (plate := speech.read_plate(words)):  # it was just read back
-        _take_plate(call, Detail("plate", detail.party), plate, heard)
+        _take_plate(call, its_plate, plate, heard)
     elif value := speech.read_name(words) if detail.kind == "name" else speech.read_damaged_part(words):
         call.put(detail.key, value)
         heard.settled = True
-    if not (heard.settled or heard.lead or detail.is_required) and speech.does_not_know(words):
+    elif detail.kind == "part" and speech.wants_restart(words) and call.state.closed.get(its_plate.key):
+        call.state.closed.pop(its_plate.key)
+        call.put(its_plate.key, None)
+        heard.settled = True
+    may_yet_answer = reading.wants_to_wait or reading.wants_repeat
+    if not (heard.settled or heard.lead or may_yet_answer or detail.is_required) and speech.does_not_know(words):
         if detail.key in call.state.disputed:
             call.put(detail.key, None)
         call.state.closed[detail.key] = call.values.get(detail.key)

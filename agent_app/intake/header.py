@@ -87,7 +87,7 @@ def check(header: Header, call: Call, words: str) -> Proposal:
     is_new = time and (time != call.form.get("accident_time") or "accident_time" in call.state.disputed)
     if is_new and (fault := _time_fault(str(time), members.get("time_evidence"), call.mask(words), call.now)):
         if not handoff:
-            raise BadHeader(fault)
+            raise BadHeader(f"{fault}; mend it or leave accident_time out")
         del form["accident_time"]  # a hand-over does not wait for a repair
     return Proposal(form, handoff, members.get("confirmed") is True)
 

@@ -1,21 +1,24 @@
 """The first half of a turn: what the caller's words settle, read by rules and, where they doubt, by the model."""
 
 import dataclasses
+import re
 
 from agent_app.intake import details, script, stages
 from agent_app.intake.call import Call, Form, Heard, forced_handoff
 from agent_app.intake.header import Proposal
-from agent_app.intake.speech import read_utterance
+from agent_app.intake.speech import Reading, read_utterance
 from agent_app.intake.stages import Handoff
 from agent_app.intake.utterance import PHOTO_FAILED, PHOTO_TAKEN, Utterance
 from sessions_app.records import Source
 
 _CHECKING = (script.READ_BACK, script.WHAT_IS_WRONG)
+_PAUSE = re.compile(r"[，。！,.!\s]+")
+_OBJECTION = re.compile(rf"^(?:(?:经过|原因)?(?:不对|不是|错了){{1,3}}{_PAUSE.pattern})+")
 
 
 def apply_rules(call: Call, said: Utterance) -> Heard:
     reading, state = said.reading, call.state
-    heard = Heard(facts=_usable_facts(call, reading.form), wants_repeat=reading.wants_repeat)
+    heard = Heard(facts=_usable_facts(call, reading), wants_repeat=reading.wants_repeat)
     heard.settled = _merge(call, heard.facts, Source.CALLER)
     alarm = Handoff.REQUESTED if reading.wants_person else reading.hazard
     heard.handoff = Handoff(alarm) if alarm else None
@@ -43,20 +46,33 @@ def _hear_answer(call: Call, said: Utterance, heard: Heard) -> None:
         heard.photo_taken = said.report == PHOTO_TAKEN
         heard.settled |= heard.photo_taken
     elif said.words and call.state.stage == stages.DETAILS:
-        details.hear(call, said.words, reading.agrees, heard)
+        details.hear(call, said.words, reading, heard)
     elif said.words:
-        disputed = reading.disputed
-        if call.state.asked == script.WHAT_IS_WRONG and not (reading.form or disputed or reading.agrees):
-            disputed = read_utterance(f"{said.words.rstrip('。.')}不对", None, call.now).disputed  # a bare 时间
-        form = call.form
-        newly = {key: form[key] for key in disputed if key in form and key not in call.state.disputed}
-        call.state.disputed |= newly
-        heard.settled |= bool(newly)
+        heard.settled |= _note_disputes(call, said)
         if call.state.asked in _CHECKING and not (heard.settled or reading.wants_to_wait or reading.wants_repeat):
-            heard.agrees = reading.agrees
+            heard.agrees = _agreement(call, said)
             heard.settled = heard.agrees is True or (heard.agrees is False and call.state.asked == script.READ_BACK)
         is_plain = heard.settled or (call.stage.is_photo and reading.agrees)
         heard.doubtful = reading.doubtful or not is_plain
+
+
+def _note_disputes(call: Call, said: Utterance) -> bool:
+    """What the caller calls wrong is asked again. Returns whether there was any."""
+    reading, form = said.reading, call.form
+    if call.state.asked == script.WHAT_IS_WRONG and not (reading.form or reading.disputed or reading.agrees):
+        reading = read_utterance(f"{said.words.rstrip('。.')}不对", None, call.now)  # a bare 时间
+    disputed = {key: form[key] for key in reading.disputed if key in form and key not in call.state.disputed}
+    call.state.disputed |= disputed
+    return bool(disputed)
+
+
+def _agreement(call: Call, said: Utterance) -> bool | None:
+    """对，还在现场 is a yes too: after the yes comes one clause, which only repeats the form."""
+    reading, (opening, *rest) = said.reading, _PAUSE.split(said.words.rstrip("。.！!"))
+    repeats = len(rest) == 1 and reading.form and reading.form.items() <= call.form.items() and not reading.doubtful
+    if reading.agrees is None and repeats and read_utterance(opening, None, call.now).agrees:
+        return True
+    return reading.agrees
 
 
 def _lead(call: Call, said: Utterance, heard: Heard) -> str:
@@ -82,18 +98,21 @@ def apply_proposal(call: Call, by_rules: Heard, proposal: Proposal) -> Heard:
     return dataclasses.replace(by_rules, settled=by_rules.settled or settled, agrees=agrees, handoff=named, lead="")
 
 
-def _usable_facts(call: Call, facts: Form) -> Form:
+def _usable_facts(call: Call, reading: Reading) -> Form:
+    facts, form, asked = dict(reading.form), call.form, call.state.asked
     if call.stage.is_final:
-        return {"has_injury": True} if facts.get("has_injury") else {}
+        return {"has_injury": True} if reading.injury else {}
     if call.state.stage == stages.DETAILS:  # numbers and car parts must not pass for corrections
         return {key: value for key, value in facts.items() if forced_handoff({key: value})}
-    form, asked = call.form, call.state.asked
     if form.get("has_injury"):  # set from outside, and no word of the caller's takes it back
-        return {key: value for key, value in facts.items() if key != "has_injury"}
-    others = {key: value for key, value in facts.items() if key != "accident_cause"}
-    corrects_cause = asked in _CHECKING and others.items() <= form.items()
-    # A later answer often mentions the collision again, and must not replace the account of it.
-    return facts if "accident_cause" not in form or asked == "accident_cause" or corrects_cause else others
+        facts.pop("has_injury", None)
+    if "accident_cause" in form and asked != "accident_cause":
+        # Later answers often mention the collision again. Only a correction of the account itself replaces it.
+        cause = facts.pop("accident_cause", None)
+        is_correction = asked == script.WHAT_IS_WRONG or (asked == script.READ_BACK and not reading.doubtful)
+        if cause and is_correction and not facts:
+            facts["accident_cause"] = _OBJECTION.sub("", str(cause))
+    return facts
 
 
 def _merge(call: Call, facts: Form, source: Source) -> bool:

@@ -1,5 +1,6 @@
 """The voice application's side of a call."""
 
+import contextlib
 import json
 
 from prometheus_client.parser import text_string_to_metric_families
@@ -31,6 +32,25 @@ async def gauges(service):
     async with service.request("GET", "/metrics") as response:
         families = text_string_to_metric_families(await response.text())
     return {family.name: sum(sample.value for sample in family.samples) for family in families}
+
+
+@contextlib.contextmanager
+def refusing(service, statement):
+    """Makes the database fail a kind of statement, such as `DELETE ON a_table`."""
+    trigger, undo = f"CREATE TRIGGER trouble BEFORE {statement} FOR EACH ROW ", "DROP TRIGGER trouble"
+    url = service.settings.get("DATABASE_URL", "sqlite")
+    if url.startswith("sqlite"):
+        service.query(trigger + "BEGIN SELECT RAISE(ABORT, 'disk trouble'); END")
+    elif url.startswith("mysql"):
+        service.query(trigger + "SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'disk trouble'")
+    else:
+        service.query("CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE ''disk trouble''; END'")
+        service.query(trigger + "EXECUTE FUNCTION fail()")
+        undo = "DROP FUNCTION fail CASCADE"
+    try:
+        yield
+    finally:
+        service.query(undo)
 
 
 class Events(list):

@@ -1,5 +1,6 @@
 """The call with no model."""
 
+import asyncio
 import json
 import re
 from datetime import datetime, timedelta
@@ -7,8 +8,8 @@ from datetime import datetime, timedelta
 import pytest
 
 from agent_app import china_time
-from tests.harness.service import Service
-from tests.intake.caller import FACTS, ID_1, ID_2, MUDDLE, NO_PHOTO, PHOTO, SILENCE, Caller
+from tests.harness.service import Service, eventually
+from tests.intake.caller import FACTS, ID_1, ID_2, MUDDLE, NO_PHOTO, PHOTO, SILENCE, Caller, gauges, refusing
 
 POINTS = ["ywrysw", "sfsgxc", "read_back", "photos", "details"]
 
@@ -152,7 +153,7 @@ async def test_a_count_of_zero_is_asked_again(caller):
         (["车辆数不对", "两辆"], {"jdcsl": "2"}),
         (["不对", "数量", "两辆"], {"jdcsl": "2"}),
         (["车辆数不对", "一辆"], {}),
-        (["不对，是我变道刮到护栏"], {"sgyy": "不对，是我变道刮到护栏"}),
+        (["不对，是我变道刮到护栏"], {"sgyy": "是我变道刮到护栏"}),
         (["不对，是两辆车追尾"], {"jdcsl": "2"}),
     ],
 )
@@ -162,6 +163,14 @@ async def test_a_correction_is_read_back_before_the_photos(caller, corrections, 
     assert caller.stage == "1002" and "核对一下" in caller.heard
     assert (FACTS | changed).items() <= (await caller.get("acdinfo")).items()
     await follow(caller, ("对", "2010" if "jdcsl" in changed else "2000", "全景"))
+
+
+@pytest.mark.parametrize(
+    ("text", "stage"), [("对，没人受伤", "2000"), ("对，一共两辆车", "1002"), ("对，不过还有个事", "1002")]
+)
+async def test_a_yes_may_repeat_a_fact_but_not_add_to_it(caller, text, stage):
+    await caller.reach("read_back")
+    assert (await caller.say(text))["nextStageCode"] == stage
 
 
 async def test_a_yes_does_not_confirm_what_set_info_changed_after_the_read_back(caller):
@@ -272,7 +281,10 @@ async def test_a_city_may_switch_hand_overs_off():
         await follow(caller, ("对", "2010", "全景"), ("一共五辆车", "0001", "人工"))
 
 
-@pytest.mark.parametrize("correction", [["不对，是沪B54321"], ["不对", "沪B54321"], ["对", "不对，车牌是沪B54321"]])
+@pytest.mark.parametrize(
+    "correction",
+    [["不对，是沪B54321"], ["不对", "沪B54321"], ["对", "不对，车牌是沪B54321"], ["沪B54327", "不对", "沪B54321"]],
+)
 async def test_a_plate_can_be_corrected(caller, correction):
     await caller.reach("details", hphm1="沪A12345")
     await caller.say(*correction)
@@ -310,6 +322,7 @@ async def test_a_wrong_check_digit_three_times_goes_to_a_person(caller):
 
 async def test_only_what_the_case_can_do_without_may_be_passed_over(caller):
     await at_the_id_number(caller)
+    await follow(caller, ("记不住，等我找找", "3000", "不着急"), ("好了", "3000", "身份证"))
     await follow(caller, ("没带，记不住", "3000", "手机"), ("不知道", "3000", "手机"), ("13800138000", "0000", "再见"))
 
 
@@ -346,3 +359,28 @@ async def test_a_stream_has_its_events_in_order_whatever_the_accept_header(calle
     ]
     assert (await caller.say("没人受伤", needFormUpdate=True))["formUpdate"] == {}
     assert "formUpdate" not in await caller.say("追尾") and await caller.get("sgyy") == "追尾"
+
+
+@pytest.mark.storage
+async def test_a_turn_that_cannot_be_stored_ends_in_error_and_changes_nothing(caller):
+    await caller.say("你好")
+    with refusing(caller.service, "INSERT ON sessions_app_turn"):
+        events = await caller.stream("没有", needFormUpdate=True, requestId="r")
+        assert await caller.get("ywrysw") == ""
+    assert events.names == ["stage_code", "text_delta", "error"] and events[-1][1]["code"] == "500"
+    assert (await caller.say("没有", needFormUpdate=True, requestId="r"))["formUpdate"] == {"has_injury": False}
+
+
+async def test_a_dropped_turn_of_the_details_is_marked_sensitive_too(caller):
+    await caller.reach("details")
+    before = len(caller.turns)
+    async with caller.open_stream("我叫李娜，" * 200_000) as response:  # long enough to be caught running
+        await eventually(lambda: is_running(caller.service))
+        await asyncio.sleep(0.1)
+        response.close()
+    [turn] = await eventually(lambda: caller.turns[before:])
+    assert turn["outcome"] == "cancelled" and turn["messages"][0]["sensitive"]
+
+
+async def is_running(service):
+    return (await gauges(service))["jzo2o_running_turns"]

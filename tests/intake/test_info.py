@@ -5,7 +5,7 @@ import pytest
 
 from tests.harness.model import DONE, delta, sends, words
 from tests.harness.service import Service, eventually
-from tests.intake.caller import MUDDLE, Caller, header
+from tests.intake.caller import MUDDLE, Caller, header, refusing
 
 ROUTES = ("/set_info", "/get_info", "/delete_session", "/chat")
 
@@ -150,32 +150,12 @@ async def test_delete_removes_state_fields_and_both_transcripts_and_can_be_repea
     assert assisted.stage == "1002" and "双闪" in assisted.heard and "芝麻" not in model.prompt
 
 
-def _refuse_deletes(service):
-    """The session's row goes last, so its turns are already gone when this fails the transaction."""
-    trigger = "CREATE TRIGGER keep BEFORE DELETE ON sessions_app_session FOR EACH ROW "
-    match service.settings.get("DATABASE_URL", "sqlite")[:5]:
-        case "sqlit":
-            service.query(trigger + "BEGIN SELECT RAISE(ABORT, 'disk trouble'); END")
-        case "mysql":
-            service.query(trigger + "SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'disk trouble'")
-        case _:
-            service.query(
-                "CREATE FUNCTION keep() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE ''disk trouble''; END'"
-            )
-            service.query(trigger + "EXECUTE FUNCTION keep()")
-            return "DROP FUNCTION keep CASCADE"
-    return "DROP TRIGGER keep"
-
-
 @pytest.mark.storage
 async def test_a_failed_delete_keeps_everything_for_the_retry(caller):
     await caller.reach("photos")
     before = (caller.row, caller.turns)
-    undo = _refuse_deletes(caller.service)
-    try:
+    with refusing(caller.service, "DELETE ON sessions_app_session"):  # it goes last, after its turns
         answer = await caller.post("/delete_session")
-    finally:
-        caller.service.query(undo)
     assert answer["code"] == "500" and "disk" not in answer["msg"] and (caller.row, caller.turns) == before
     assert any(caller.session in line and "disk trouble" in line for line in caller.service.log.splitlines())
     assert (await caller.post("/delete_session"))["code"] == "200" and caller.turns == []
