@@ -1,6 +1,5 @@
 """The call with no model."""
 
-import asyncio
 import json
 import re
 from datetime import datetime, timedelta
@@ -9,7 +8,7 @@ import pytest
 
 from agent_app import china_time
 from tests.harness.service import Service, eventually
-from tests.intake.caller import FACTS, ID_1, ID_2, MUDDLE, NO_PHOTO, PHOTO, SILENCE, Caller, gauges, refusing
+from tests.intake.caller import FACTS, ID_1, ID_2, MUDDLE, NO_PHOTO, PHOTO, SILENCE, Caller, refusing
 
 POINTS = ["ywrysw", "sfsgxc", "read_back", "photos", "details"]
 
@@ -371,16 +370,10 @@ async def test_a_turn_that_cannot_be_stored_ends_in_error_and_changes_nothing(ca
     assert (await caller.say("没有", needFormUpdate=True, requestId="r"))["formUpdate"] == {"has_injury": False}
 
 
-async def test_a_dropped_turn_of_the_details_is_marked_sensitive_too(caller):
+async def test_a_failed_turn_of_the_details_is_marked_sensitive_too(caller):
     await caller.reach("details")
-    before = len(caller.turns)
-    async with caller.open_stream("我叫李娜，" * 200_000) as response:  # long enough to be caught running
-        await eventually(lambda: is_running(caller.service))
-        await asyncio.sleep(0.1)
-        response.close()
-    [turn] = await eventually(lambda: caller.turns[before:])
-    assert turn["outcome"] == "cancelled" and turn["messages"][0]["sensitive"]
-
-
-async def is_running(service):
-    return (await gauges(service))["jzo2o_running_turns"]
+    with refusing(caller.service, "INSERT ON sessions_app_mention"):
+        # Only the plate as understood is indexed, so the commit fails and the failure's own record does not.
+        assert (await caller.post("/chat", text="户A12345"))["code"] == "500"
+        [turn] = await eventually(lambda: [turn for turn in caller.turns if turn["outcome"] == "failed"])
+    assert [message["sensitive"] for message in turn["messages"]] == [True, True]

@@ -219,6 +219,7 @@ async def test_no_sensitive_value_and_no_info_only_field_reaches_the_model_or_th
     model.will(says("欧阳菲菲"), fails(401))
     text = "欧阳菲菲说wj-0457那个7766还有幺三八零零幺三八零零零和苏E6789B" + MUDDLE
     assert (await assisted.post("/chat", text=text))["code"] == "401"
+    await assisted.get("all")  # waits for the failure to be recorded
     seen = json.dumps(model.requests, ensure_ascii=False) + assisted.service.log.partition(assisted.session)[2]
     for secret in (*secrets.values(), "0457那", "B54321", "幺三八", "E6789B", "bjrjs", "ywmtc"):
         assert secret not in seen
