@@ -189,6 +189,7 @@ class Server(daphne.Server):
             self._port.stopListening()
             await self._see_clients_off()
             await providers.close()
+            await counting.finish()
         finally:
             self.stop()
 

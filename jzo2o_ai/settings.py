@@ -1,5 +1,6 @@
 """Django's settings. The apps read these, never the environment."""
 
+from datetime import timedelta
 from ipaddress import ip_network
 from urllib.request import getproxies
 
@@ -91,14 +92,16 @@ SPECTACULAR_SETTINGS = {
 INSTALLED_APPS = [
     "jzo2o_ai",
     "agent_app",
+    "agent_app.console",
     "agent_app.knowledge",
     "sessions_app",
-    "django.contrib.admin",
+    "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
+    "axes",
     "drf_spectacular",
     "drf_spectacular_sidecar",
 ]
@@ -115,6 +118,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 TEMPLATES = [
     {
@@ -135,6 +139,26 @@ LANGUAGE_CODE = "en"
 LANGUAGES = [("zh-hans", "简体中文"), ("en", "English")]
 TIME_ZONE = "Asia/Shanghai"
 USE_TZ = True
+
+# The staff console
+
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_REDIRECT_URL = "admin:index"
+LOGOUT_REDIRECT_URL = "admin:login"
+LANGUAGE_COOKIE_AGE = 365 * 86_400
+# By name and address together, so that a stranger cannot lock the real owner out.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_LOCKOUT_TEMPLATE = "console/locked_out.html"
+DATA_UPLOAD_MAX_MEMORY_SIZE = 16 << 20  # the longest document, in Chinese, as a form encodes it
+SILENCED_SYSTEM_CHECKS = ["models.W037"]  # MySQL has no partial indexes, and builds whole ones instead
 
 # Logs
 

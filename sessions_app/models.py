@@ -31,8 +31,15 @@ class Session(models.Model):
     stage = models.CharField(_("stage"), max_length=4, blank=True)
     handoff = models.CharField(_("hand-over reason"), max_length=32, blank=True)
     failure = models.CharField(_("latest failure"), max_length=32, blank=True)
+    # The hand-over that staff have attended to. No turn reads or writes it, so the console sets it without the lock.
+    taken_handoff = models.CharField(max_length=32, blank=True)
 
     class Meta:
+        # Partial, so that the many sessions with none of these cost a turn nothing.
+        indexes = tuple(
+            models.Index(fields=[column, "updated_at"], condition=models.Q((f"{column}__gt", "")), name=f"by_{column}")
+            for column in ("stage", "handoff", "failure")
+        )
         verbose_name = _("session")
         verbose_name_plural = _("sessions")
         default_permissions = ("view", "change")

@@ -14,6 +14,7 @@ from django.db import connection
 from django.urls import get_resolver
 
 from agent_app.assistant import samples
+from agent_app.console import accounts
 from agent_app.llm import gateway, profiles
 from agent_app.terminal import default_url
 from sessions_app.migrating import migrated
@@ -29,7 +30,7 @@ class Command(BaseCommand):
         from jzo2o_ai.server import Server  # installs Twisted's reactor, which `--help` should not
 
         with migrated():
-            pass
+            self._prepare_console()
         _prepare_process()
         try:
             Server(on_listening=self._greet).run()
@@ -37,6 +38,14 @@ class Command(BaseCommand):
             raise CommandError(
                 f"SERVER_HOST, SERVER_PORT: cannot listen on {default_url()}: {error.socketError}"
             ) from None
+
+    def _prepare_console(self) -> None:
+        accounts.create_groups()
+        if account := accounts.create_first_account():
+            # Shown at once and not with the greeting, which never comes if the port is taken.
+            self.stdout.write("Created a staff account. Name: {}  Password: {}".format(*account))
+            self.stdout.write("  The password is shown only now. To set another: changepassword " + account[0])
+            self.stdout.flush()
 
     def _greet(self) -> None:
         models = [f"{each.model} at {urlsplit(each.api_base).hostname}" for each in profiles.chain("assistant")]

@@ -1,0 +1,41 @@
+"""The ready-made groups, and the first staff account."""
+
+import secrets
+
+from django.contrib.auth.hashers import PBKDF2PasswordHasher
+from django.contrib.auth.models import Group, Permission, User
+from django.db import transaction
+
+_VIEWING = ("view_session", "view_document", "view_synonym", "view_unansweredquestion")
+GROUPS = {
+    "Viewers 查看": _VIEWING,
+    "Operators 运营": (
+        *_VIEWING,
+        *("change_session", "clear_session", "use_api", "view_logentry"),
+        *("add_document", "change_document", "delete_document"),
+        *("add_synonym", "change_synonym", "delete_synonym"),
+        *("change_unansweredquestion", "delete_unansweredquestion"),
+    ),
+    "Sensitive values 敏感信息": ("view_session", "reveal_session"),
+}
+_OUR_APPS = ("sessions_app", "knowledge", "admin")
+
+
+def create_groups() -> None:
+    """One that exists stays as the operator left it."""
+    for name in GROUPS.keys() - Group.objects.values_list("name", flat=True):
+        permissions = Permission.objects.filter(content_type__app_label__in=_OUR_APPS, codename__in=GROUPS[name])
+        with transaction.atomic():
+            Group.objects.create(name=name).permissions.set(permissions)
+
+
+def create_first_account() -> tuple[str, str] | None:
+    """The new account's name and password, or None if there is staff already."""
+    if User.objects.filter(is_staff=True).exists():
+        return None
+    name = f"admin-{secrets.token_hex(2)}" if User.objects.filter(username="admin").exists() else "admin"
+    password, hasher = secrets.token_hex(12), PBKDF2PasswordHasher()
+    # 96 random bits need no stretching, which would delay the start. Django rehashes at the first sign-in.
+    hashed = hasher.encode(password, hasher.salt(), iterations=1000)
+    User.objects.create(username=name, password=hashed, is_staff=True, is_superuser=True)
+    return name, password

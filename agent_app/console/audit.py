@@ -1,0 +1,74 @@
+"""The record of what staff did. It names sessions and fields, never a value."""
+
+import logging
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.admin.models import CHANGE, DELETION, LogEntry
+from django.contrib.contenttypes.models import ContentType
+from django.db.models import Model
+from django.http import HttpRequest
+from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext_lazy as _
+
+logger = logging.getLogger(__name__)
+
+# Stored in English, and translated for each reader.
+REVEALED = gettext_noop("Revealed")
+EDITED = gettext_noop("Edited")
+CLEARED = gettext_noop("Cleared")
+TAKEN = gettext_noop("Took the call")
+EXPORTED = gettext_noop("Exported, masked")
+EXPORTED_WHOLE = gettext_noop("Exported, with sensitive values")
+UPLOADED = gettext_noop("Uploaded")
+EVERYTHING = gettext_noop("everything")
+
+
+def record(request: HttpRequest, action: str, subject: Model | type[Model], detail: str = "") -> None:
+    """`subject` is a row, or a model for an action on many."""
+    row = subject if isinstance(subject, Model) else None
+    message = f"{action}: {detail}" if detail else action
+    LogEntry.objects.create(
+        user_id=request.user.pk,  # type: ignore[misc]
+        content_type=ContentType.objects.get_for_model(subject),
+        object_id=row and str(row.pk),
+        object_repr=str(row or "")[:200],
+        action_flag=DELETION if action == CLEARED else CHANGE,
+        change_message=message,
+    )
+    logger.info(
+        "Staff member %r, %s %r: %s", request.user.get_username(), subject._meta.model_name, str(row or ""), message
+    )
+
+
+class StaffLogAdmin(admin.ModelAdmin[LogEntry]):
+    list_display = ("action_time", "user", "action", "kind", "object_repr")
+    list_display_links = None
+    list_select_related = ("user", "content_type")
+    search_fields = ("object_repr", "user__username")
+    search_help_text = _("A session id, a document's title or a user name")
+    ordering = ("-id",)
+    show_full_result_count = False
+
+    @admin.display(description=_("action"))
+    def action(self, entry: LogEntry) -> str:
+        if not entry.change_message or entry.change_message.startswith("["):  # one of Django's own
+            return entry.get_change_message() or entry.get_action_flag_display()
+        action, _colon, detail = entry.change_message.partition(": ")
+        return ": ".join(filter(None, [gettext(action), gettext(detail) if detail == EVERYTHING else detail]))
+
+    @admin.display(description=_("kind"))
+    def kind(self, entry: LogEntry) -> str:
+        return entry.content_type.name if entry.content_type else ""
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        return super().changelist_view(request, {"title": _("Staff log")})
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: LogEntry | None = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: LogEntry | None = None) -> bool:
+        return False

@@ -1,0 +1,109 @@
+"""Stored codes, in words that staff read. A code that has none is shown as it is."""
+
+from collections.abc import Mapping
+
+from django.utils.translation import get_language
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from agent_app.intake.stages import STAGES, Handoff
+
+Labels = Mapping[str, StrOrPromise]
+
+CONVERSATIONS: Labels = {"assistant": _("Assistant"), "intake": _("Accident intake"), "summary": _("Review summary")}
+OUTCOMES: Labels = {"ok": _("Answered"), "basic": _("Basic mode"), "failed": _("Failed"), "cancelled": _("Cancelled")}
+SOURCES: Labels = {"caller": _("Caller's words"), "model": _("Model"), "set_info": "set_info", "staff": _("Staff")}
+HANDOFFS: Labels = {
+    Handoff.INJURY: _("Someone is hurt"),
+    Handoff.REQUESTED: _("Asked for a person"),
+    Handoff.NON_MOTOR: _("Non-motor vehicle"),
+    Handoff.OFF_SCENE: _("Not at the scene"),
+    Handoff.MANY_VEHICLES: _("Too many vehicles"),
+    Handoff.DRINK: _("Drink-driving"),
+    Handoff.FLED: _("A driver fled"),
+    Handoff.IMMOBILE: _("A car cannot move"),
+    Handoff.MODEL: _("The model's judgement"),
+    Handoff.NOT_UNDERSTOOD: _("Not understood"),
+}
+ENDINGS: Labels = {"done": _("Completed"), **HANDOFFS}
+TOOLS: Labels = {
+    "customer_order_query": _("Look up an order"),
+    "query_my_orders": _("List recent orders"),
+    "agency_order_query": _("List recent jobs"),
+    "query_evaluations": _("Read reviews"),
+    "query_evaluations_by_name": _("Read reviews by name"),
+    "get_evaluation_summary": _("Read the review summary"),
+    "get_current_time": _("Read the clock"),
+    "calculate": _("Calculate"),
+    "search_knowledge": _("Search the knowledge base"),
+}
+TOOL_OUTCOMES: Labels = {
+    "ok": _("Succeeded"),
+    "error": _("Returned an error"),
+    "timeout": _("No answer in time"),
+    "bad_arguments": _("Wrong arguments"),
+    "stopped": _("Stopped"),
+}
+
+# Each failure's name, and what to do about it.
+_FAILURES: Mapping[str, tuple[StrOrPromise, StrOrPromise]] = {
+    "model_denied": (_("Model refused the key"), _("Check LLM_API_KEY, and that the key may use this model.")),
+    "model_rejected": (_("Model rejected the request"), _("Check LLM_API_BASE, LLM_MODEL and the account's balance.")),
+    "model_rate_limited": (_("Model rate limit"), _("Raise the limit at the provider, or set a fallback model.")),
+    "model_timed_out": (_("Model timed out"), _("Raise LLM_TIMEOUT, or choose a faster model.")),
+    "model_unavailable": (_("Model unreachable"), _("Check LLM_API_BASE, the network and the provider's status.")),
+    "model_cut_off": (_("Answer cut off"), _("Raise LLM_MAX_TOKENS, unless the provider's moderation stopped it.")),
+    "model_misbehaved": (_("Unusable model answer"), _("If it recurs, choose a stronger model.")),
+    "no_model": (_("No model configured"), _("Set LLM_API_BASE, LLM_API_KEY and LLM_MODEL in .env, and restart.")),
+    "prompt_too_long": (_("Message too long"), _("Raise LLM_CONTEXT_BUDGET if the model can take more.")),
+    "turn_timeout": (_("Turn timed out"), _("See in the timeline which model call or tool was slow.")),
+    "storage": (_("Database failure"), _("Check the database, and the free space on its disk.")),
+    "session_busy": (_("Session busy"), _("The caller sent too many requests to one session at once.")),
+    "session_changed": (_("Session changed meanwhile"), _("If several workers run, they all need one REDIS_URL.")),
+    "worker_busy": (_("Worker full"), _("Add a worker, or raise MAX_RUNNING_TURNS.")),
+    "shutdown": (_("Stopped by a restart"), _("Raise SHUTDOWN_GRACE to give running turns more time.")),
+    "cleared": (_("Cleared by staff"), ""),
+    "bad_frame": (_("Malformed message"), _("The log names what the gateway sent wrongly.")),
+    "too_large": (_("Message too large"), ""),
+    "internal": (_("Internal error"), _("Search the log for the turn's id, and report the error.")),
+}
+FAILURES: Labels = {cause: name for cause, (name, _remedy) in _FAILURES.items()}
+REMEDIES: Labels = {cause: remedy for cause, (_name, remedy) in _FAILURES.items()}
+CAUSES: Labels = {
+    **FAILURES,
+    "cancelled": _("The customer stopped or left"),
+    "replaced": _("Replaced by a newer question"),
+    "stopped": _("Stopped"),
+}
+
+# The dialogue's own table has the Chinese names.
+STAGES_IN_ENGLISH = {
+    "1001": "Not ready",
+    "1002": "Questions",
+    "2000": "Photo: the scene, one vehicle",
+    "2001": "Photo: the contact point",
+    "2002": "Photo: what was hit",
+    "2003": "Photo: the driver",
+    "2010": "Photo: the scene, two vehicles",
+    "2011": "Photo: the caller's car",
+    "2012": "Photo: the other car",
+    "2013": "Photo: both drivers",
+    "3000": "Vehicles and drivers",
+    "0000": "Ended",
+    "0001": "Handed over",
+    "0002": "Handed over: not understood",
+    "0003": "Handed over: injury",
+}
+
+
+def of(labels: Labels, code: str) -> str:
+    return str(labels.get(code, code))
+
+
+def stages() -> dict[str, str]:
+    names = {} if get_language() == "zh-hans" else STAGES_IN_ENGLISH
+    return {code: f"{code} {names.get(code, stage.name)}" for code, stage in STAGES.items()}
+
+
+def duration(ms: int) -> str:
+    return f"{ms} ms" if ms < 1000 else f"{ms / 1000:.1f} s"

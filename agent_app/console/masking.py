@@ -1,0 +1,79 @@
+"""Hides a session's personal details from staff who have not revealed them."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+
+from django.utils.translation import gettext as _
+
+from sessions_app import fields, sensitive
+from sessions_app.records import Json
+
+HIDDEN = "●●●"  # not asterisks, which Markdown would read as emphasis
+_ASTERISK = "\uf8ff"  # stands in for the text's own, to tell them from those that `sensitive.mask` adds
+# A pattern and not a parser, since a long tool result is stored cut short.
+_PERSONAL_MEMBER = re.compile(
+    r'"(?:contacts?_?(?:Name|Phone)|\w{0,20}(?:Address|Nickname|RealName|UserName|IdCardNo))"\s*:\s*'
+    r'("(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-f]{4}){1,500})',
+    re.IGNORECASE,
+)
+
+
+def is_sensitive(key: str) -> bool:
+    """A key that has left EXTRA_FIELDS was sensitive when it was stored."""
+    return key not in fields.BY_NAME or fields.BY_NAME[key].sensitive
+
+
+def _contacts_in(messages: Iterable[Json]) -> Iterator[str]:
+    for message in messages:
+        if message["role"] != "assistant":
+            yield from (json.loads(f'{found}"') for found in _PERSONAL_MEMBER.findall(message["content"]))
+
+
+def _mask_numbers(text: str) -> str:
+    masked = sensitive.mask(text.replace("*", _ASTERISK))
+    return masked.replace(sensitive.MASK, HIDDEN).replace(_ASTERISK, "*")
+
+
+def _pattern(value: str) -> str:
+    """Matches the value in any spacing and case, and escaped for Markdown or JSON, but not inside a longer number."""
+    characters = [each for each in value if not each.isspace()]
+    body = r"[\s\\]{0,3}".join(map(re.escape, characters))
+    return (r"(?<!\d)" if value[0].isdigit() else "") + body + (r"(?!\d)" if value[-1].isdigit() else "")
+
+
+class Clear:
+    """Shows a session as it is."""
+
+    def text(self, text: str) -> str:
+        return text
+
+    def message(self, message: Json) -> str:
+        return self.text(message["content"])
+
+    def field(self, key: str, value: fields.Value) -> str:
+        return self.text(fields.as_text(value))
+
+
+class Masked(Clear):
+    """Hides numbers and plates, and wherever they recur, the sensitive fields and the contacts in tool results."""
+
+    def __init__(self, stored_fields: Json, messages: Iterable[Json] = ()) -> None:
+        values = {str(entry["value"]) for key, entry in stored_fields.items() if is_sensitive(key)}
+        values = {value.strip() for value in values.union(_contacts_in(messages))}
+        # Numbers are masked first, so an address with one in it must be known in that form too.
+        values |= set(map(_mask_numbers, values))
+        # A flag such as "1" identifies nobody, and hiding each 1 would only give it away.
+        telling = [value for value in values - {HIDDEN} if len(value) > 2 or not value.isascii()]
+        patterns = map(_pattern, sorted(telling, key=len, reverse=True))
+        self._known = re.compile("|".join(patterns), re.IGNORECASE) if telling else None
+
+    def text(self, text: str) -> str:
+        text = _mask_numbers(text)
+        return self._known.sub(HIDDEN, text) if self._known else text
+
+    def message(self, message: Json) -> str:
+        return f"{HIDDEN} {_('(personal details)')}" if message.get("sensitive") else super().message(message)
+
+    def field(self, key: str, value: fields.Value) -> str:
+        return HIDDEN if is_sensitive(key) else super().field(key, value)

@@ -1,0 +1,59 @@
+"""The playground. Its script uses the real WebSocket and /chat, and asks here for what the Java gateway would do."""
+
+import uuid
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from agent_app.assistant import samples
+from agent_app.console import labels, markdown, pages
+from sessions_app import fields, json_text
+
+MAX_ANSWER = 100_000
+
+
+def _page(request: HttpRequest, template: str, **context: Any) -> HttpResponse:
+    pages.require(request, pages.USE_API)
+    words = {
+        "tools": labels.TOOLS,
+        "stages": labels.stages(),
+        "true": _("Yes"),
+        "false": _("No"),
+        "stopped": _("Stopped"),
+        "failed": _("The turn failed. The session's page shows why."),
+        "lost": _("The connection was refused or lost. Reload the page, and sign in again if it asks."),
+    }
+    session_id = f"playground-{uuid.uuid4().hex[:12]}"
+    return pages.page(request, template, _("Playground"), session_id=session_id, words=words, **context)
+
+
+def assistant(request: HttpRequest) -> HttpResponse:
+    return _page(request, "playground_assistant", orders=samples.ORDERS)
+
+
+def intake(request: HttpRequest) -> HttpResponse:
+    return _page(request, "playground_intake", form_fields=[each for each in fields.GROUPS["acdinfo"] if each.form_key])
+
+
+@require_POST
+def run_sample_tool(request: HttpRequest) -> HttpResponse:
+    pages.require(request, pages.USE_API)
+    try:
+        frame = json_text.loads(request.body)
+    except ValueError:
+        frame = None
+    match frame:
+        case {"tool_name": str(name), "args": dict(args)}:
+            return HttpResponse(samples.run_tool(name, args), content_type="text/plain; charset=utf-8")
+    return HttpResponseBadRequest("Expected a tool_call frame")
+
+
+@require_POST
+def render_answer(request: HttpRequest) -> HttpResponse:
+    pages.require(request, pages.USE_API)
+    text = request.body.decode(errors="replace")
+    if len(text) > MAX_ANSWER:
+        return HttpResponseBadRequest(f"The text is over {MAX_ANSWER:,} characters")
+    return HttpResponse(markdown.as_html(text), content_type="text/plain; charset=utf-8")

@@ -1,0 +1,164 @@
+"""The list of sessions: its search, filters and pages, none of which reads more rows as the table grows."""
+
+from collections.abc import Iterable
+from datetime import UTC, date, datetime, time, timedelta
+from functools import cached_property
+from typing import Any, ClassVar
+
+from django.contrib import admin
+from django.contrib.admin.options import IncorrectLookupParameters
+from django.contrib.admin.views.main import ChangeList
+from django.core.paginator import Paginator
+from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet
+from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.text import Truncator
+from django.utils.translation import gettext_lazy as _
+
+from agent_app.china_time import CHINA
+from agent_app.console import labels
+from agent_app.console.masking import Masked
+from sessions_app.models import Mention, Session, Turn
+from sessions_app.sensitive import search_term
+
+Sessions = QuerySet[Session]
+WAITS_AT_MOST = timedelta(hours=24)
+PAGES_COUNTED_AHEAD = 4
+OPENING_CHARS = 40
+
+
+def search(sessions: Sessions, text: str) -> Sessions:
+    # Two look-ups, since an OR across the tables would scan one of them.
+    mentions = Mention.objects.filter(term=search_term(text)).values_list("session_id", flat=True)
+    named = list(Session.objects.filter(key__in={text, text.strip()}).values_list("id", flat=True))
+    return sessions.filter(id__in=[*named, *mentions] if named else mentions)
+
+
+def _having(sessions: Sessions, column: str, codes: Iterable[str]) -> Sessions:
+    # SQLite uses a partial index only if the query repeats its condition.
+    return sessions.filter(**{f"{column}__gt": "", f"{column}__in": list(codes)})
+
+
+def waiting_for_a_person(sessions: Sessions) -> Sessions:
+    """A call that was taken waits again if its reason changes, as it does when someone turns out to be hurt."""
+    recent = _having(sessions, "handoff", labels.HANDOFFS).filter(updated_at__gte=timezone.now() - WAITS_AT_MOST)
+    return recent.exclude(taken_handoff=F("handoff"))
+
+
+class _Choice(admin.SimpleListFilter):
+    """Its choices are fixed: Django's own filters would read the whole table for them."""
+
+    template = "console/filter.html"
+    names: ClassVar[labels.Labels]
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return list(self.names.items())
+
+    def queryset(self, request: HttpRequest, queryset: Sessions) -> Sessions:
+        if not (value := self.value()):
+            return queryset
+        if value not in dict(self.lookup_choices):
+            raise IncorrectLookupParameters
+        return self.narrow(queryset, value)
+
+    def narrow(self, sessions: Sessions, value: str) -> Sessions:
+        column = str(self.parameter_name)
+        return sessions.filter(**{f"{column}__gt": ""}) if value == "any" else _having(sessions, column, [value])
+
+
+class ConversationFilter(_Choice):
+    title, parameter_name, names = _("conversation"), "conversation", labels.CONVERSATIONS
+
+    def narrow(self, sessions: Sessions, value: str) -> Sessions:
+        earlier = Turn.objects.filter(session=OuterRef("pk"), conversation=value)
+        return sessions.filter(Q(conversation=value) | Exists(earlier))
+
+
+class StageFilter(_Choice):
+    title, parameter_name = _("stage"), "stage"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return list(labels.stages().items())
+
+
+class HandoffFilter(_Choice):
+    title, parameter_name = _("hand-over reason"), "handoff"
+    names = {"waiting": _("Waiting for a person"), "any": _("Any reason"), **labels.HANDOFFS}
+
+    def narrow(self, sessions: Sessions, value: str) -> Sessions:
+        return waiting_for_a_person(sessions) if value == "waiting" else super().narrow(sessions, value)
+
+
+class FailureFilter(_Choice):
+    title, parameter_name = _("latest failure"), "failure"
+    names = {"any": _("Any failure"), **labels.FAILURES}
+
+
+class DayFilter(admin.ListFilter):
+    """From one day to another, both included."""
+
+    title = _("last active")
+    template = "console/filter_days.html"
+
+    def __init__(self, request: HttpRequest, params: dict[str, list[str]], model: Any, model_admin: Any) -> None:
+        super().__init__(request, params, model, model_admin)
+        self.days = {name: params.pop(name, [""])[-1] for name in self.expected_parameters()}
+
+    def expected_parameters(self) -> list[Any]:
+        return ["from", "to"]
+
+    def has_output(self) -> bool:
+        return True
+
+    def choices(self, changelist: ChangeList) -> Any:
+        return []
+
+    def queryset(self, request: HttpRequest, queryset: Sessions) -> Sessions:
+        try:
+            if self.days["from"]:
+                queryset = queryset.filter(updated_at__gte=_midnight(self.days["from"]))
+            if self.days["to"]:
+                queryset = queryset.filter(updated_at__lt=_midnight(self.days["to"]) + timedelta(days=1))
+        except (ValueError, OverflowError):
+            raise IncorrectLookupParameters from None
+        return queryset
+
+
+def _midnight(day: str) -> datetime:
+    return datetime.combine(date.fromisoformat(day), time(), CHINA).astimezone(UTC)
+
+
+class _AtLeast(int):
+    """A count that stopped early. The admin's templates write it as "250+"."""
+
+    def __str__(self) -> str:
+        return f"{self - 1}+"
+
+
+class NearPages(Paginator[Session]):
+    """Counts only a few pages past the one that is shown."""
+
+    def __init__(self, sessions: Sessions, per_page: int, shown: int) -> None:
+        super().__init__(sessions, per_page)
+        self._sessions, self._limit = sessions, (shown + PAGES_COUNTED_AHEAD) * per_page
+
+    @cached_property
+    def count(self) -> int:
+        found = self._sessions.values("id")[: self._limit + 1].count()
+        return _AtLeast(found) if found > self._limit else found
+
+
+class SessionList(ChangeList):
+    """Adds each session's number of turns and its opening words, in two queries for the page."""
+
+    def get_results(self, request: HttpRequest) -> None:
+        super().get_results(request)
+        turns = Turn.objects.filter(session__in=[session.pk for session in self.result_list])
+        spans = {row["session"]: row for row in turns.values("session").annotate(count=Count("id"), first=Min("id"))}
+        firsts = Turn.objects.filter(id__in=[span["first"] for span in spans.values()])
+        openings = dict(firsts.values_list("session", "messages"))
+        for session in self.result_list:
+            session.turn_count = spans[session.pk]["count"] if session.pk in spans else 0
+            messages = openings.get(session.pk)
+            said = Masked(session.fields, messages).message(messages[0]) if messages else ""
+            session.opening = Truncator(said).chars(OPENING_CHARS)
