@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 from ipaddress import ip_network
+from pathlib import Path
 from urllib.request import getproxies
 
 import django_stubs_ext
@@ -150,6 +151,7 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_REDIRECT_URL = "admin:index"
 LOGOUT_REDIRECT_URL = "admin:login"
 LANGUAGE_COOKIE_AGE = 365 * 86_400
+LOCALE_PATHS = [Path(__file__).resolve().parents[1] / "agent_app/console/locale"]  # one catalogue for all the apps
 # By name and address together, so that a stranger cannot lock the real owner out.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_FAILURE_LIMIT = 5

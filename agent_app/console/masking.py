@@ -73,7 +73,7 @@ class Masked(Clear):
         return self._known.sub(HIDDEN, text) if self._known else text
 
     def message(self, message: Json) -> str:
-        return f"{HIDDEN} {_('(personal details)')}" if message.get("sensitive") else super().message(message)
+        return HIDDEN + " " + _("(personal details)") if message.get("sensitive") else super().message(message)
 
     def field(self, key: str, value: fields.Value) -> str:
         return HIDDEN if is_sensitive(key) else super().field(key, value)

@@ -1,5 +1,6 @@
 from prometheus_client.parser import text_string_to_metric_families
 
+from tests.console.staff import visitor
 from tests.harness.gateway import ORDER
 from tests.harness.model import calls, fails, says, stalls
 from tests.harness.service import eventually
@@ -49,5 +50,5 @@ async def test_gauges_follow_a_running_turn(service, model, session):
 
 
 async def test_metrics_are_behind_the_access_check(service):
-    async with service.request("GET", "/metrics", headers={"X-Forwarded-For": "203.0.113.9"}) as response:
-        assert response.status == 401
+    async with visitor(service) as stranger:
+        assert (await stranger.get("/metrics")).status == 401

@@ -1,0 +1,152 @@
+import re
+
+import pytest
+from playwright.async_api import expect
+
+from tests.console.staff import SESSIONS, first_password, page_of, row_of
+from tests.harness.gateway import ORDER, answering
+from tests.harness.model import calls, fails, says, stalls
+from tests.harness.service import eventually
+
+HOSTILE = "<script>window.ran=1</script><img src=x onerror=window.ran=1>"
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture
+async def page(browser, service):
+    """Signed in. The test fails if a script breaks, or anything is missing or comes from elsewhere."""
+    # Without the policy, so that escaping alone has to keep text from running.
+    context = await browser.new_context(base_url=service.url, locale="en-GB", bypass_csp=True)
+    page, faults = await context.new_page(), []
+    context.on("weberror", lambda error: faults.append(error.error))
+    context.on("request", lambda request: request.url.startswith(service.url) or faults.append(request.url))
+    context.on("response", lambda response: response.status < 400 or faults.append(response.url))
+    await sign_in(page, service)
+    yield page
+    await context.close()
+    assert faults == []
+
+
+async def sign_in(page, service):
+    await page.goto("/")
+    await page.locator("[name=username]").fill("admin")
+    await page.locator("[name=password]").fill(first_password(service))
+    await page.keyboard.press("Enter")
+    await expect(page.locator(".menu")).to_be_visible()
+
+
+async def say(page, text):
+    await page.locator("#composer [name=text]").fill(text)
+    await page.keyboard.press("Enter")
+
+
+async def turn_ends(page):
+    await expect(page.locator("#dialogue")).to_have_attribute("aria-busy", "false")
+
+
+async def test_staff_chat_find_the_session_reveal_a_field_and_clear_it(page, service, model):
+    model.will(says("| 项目 | 内容 |\n|---|---|\n| 状态 | 派单中 |\n"))
+    await page.get_by_role("link", name="Playground", exact=True).click()
+    await page.get_by_role("button", name=f"查询订单{ORDER}").click()
+    await expect(page.get_by_role("cell", name="派单中")).to_be_visible()
+    await expect(page.locator(".progress.finished")).to_have_text("Look up an order")
+    await turn_ends(page)
+    assert ORDER in model.tool_results[0]
+    session = await page.locator("#session-id").inner_text()
+    await service.post("/set_info", sessionId=session, key="sjhm1", value="13912340000")
+
+    await page.get_by_role("link", name="Sessions", exact=True).click()
+    await page.get_by_role("searchbox").fill(ORDER)
+    await page.keyboard.press("Enter")
+    await page.wait_for_url(f"**/?q={ORDER}*")
+    await page.get_by_role("link", name=session).click()
+    phone = page.locator("#field-driver1Phonenumber")
+    await expect(phone).to_contain_text("●●●")
+    await phone.get_by_role("button", name="Reveal").click()
+    await expect(phone).to_contain_text("13912340000")
+
+    await page.get_by_role("link", name="Clear this session").click()
+    assert (await service.post("/get_info", sessionId=session, key="sjhm1"))["value"] == '"13912340000"'
+    await page.get_by_role("button", name="Yes, clear").click()
+    await expect(page.get_by_text("Cleared 1 session.")).to_be_visible()
+    assert (await service.post("/get_info", sessionId=session, key="sjhm1"))["value"] == '""'
+
+
+async def test_the_stop_button_ends_the_turn_and_the_next_one_works(page, service, model):
+    model.will(stalls("第一行\n"))
+    await page.goto("/admin/playground/")
+    await say(page, "你好")
+    await expect(page.get_by_text("第一行")).to_be_visible()
+    await page.get_by_role("button", name="Stop").click()
+    await eventually(lambda: model.open_streams == 0)
+    await turn_ends(page)
+    await say(page, "再问一次")
+    await expect(page.get_by_text("答：再问一次")).to_be_visible()
+
+
+async def test_an_intake_call_fills_the_form_live(page, service):
+    await page.goto("/admin/playground/intake/")
+    await page.get_by_role("button", name="追尾").click()
+    await expect(page.locator("#form-vehicle_count")).to_have_text("2")
+    await expect(page.locator("#form-has_injury")).to_have_text("No")
+    await turn_ends(page)
+    await say(page, "转人工")
+    await expect(page.locator("#stage")).to_have_text("0001 Handed over")
+
+
+async def test_markup_stays_text_on_every_page(page, service, model):
+    async def check():
+        await expect(page.locator("body")).to_contain_text("<script>window.ran")
+        assert await page.locator("img[src=x], img[src*=elsewhere], a[href^=javascript]").count() == 0
+        assert await page.evaluate("window.ran") is None
+
+    model.will(says(f"{HOSTILE}\n\n![a](/elsewhere.png) [b](javascript:ran=1)\n\n|{HOSTILE}|\n|-|\n"))
+    for playground in ("/admin/playground/", "/admin/playground/intake/"):
+        await page.goto(playground)
+        await say(page, f"{HOSTILE} 转人工")
+        await turn_ends(page)
+        await check()
+
+    model.will(
+        calls(("search_knowledge", {"query": HOSTILE}), ("query_my_orders", {})), says(HOSTILE), fails(401, HOSTILE)
+    )
+    await service.ask(HOSTILE, HOSTILE, tools=answering(HOSTILE))
+    await service.ask(HOSTILE, HOSTILE)
+    await service.post("/set_info", sessionId=HOSTILE, key="sgyy", value=f"</textarea>{HOSTILE}")
+    await service.post("/set_info", sessionId=HOSTILE, key=HOSTILE, value="x")
+    document = await service.post("/knowledge/documents", title=HOSTILE, content=HOSTILE, category=HOSTILE)
+    row, knowledge = row_of(service, HOSTILE), "/admin/knowledge"
+    await page.goto(page_of(service, HOSTILE))
+    await page.get_by_role("button", name="Reveal everything").click()
+    await expect(page.locator(".notice")).to_be_visible()
+    await check()
+    paths = [
+        "/admin/",
+        SESSIONS,
+        page_of(service, HOSTILE),
+        f"{SESSIONS}{row}/field/sgyy/",
+        f"{SESSIONS}clear/?ids={row}",
+    ]
+    paths += [f"{knowledge}/{each}" for each in ("document/", "unansweredquestion/", "search/?q=script+window+ran")]
+    paths += [f"{knowledge}/document/{document['parent_doc_id']}/delete/", "/admin/admin/logentry/"]
+    for path in paths:
+        await page.goto(path)
+        await check()
+    model.default = lambda body: fails(401, HOSTILE)
+    await page.goto("/admin/")
+    await page.get_by_role("button", name="Test the model").click()
+    await page.wait_for_url("**/model-check/")
+    await check()
+
+
+async def test_the_language_is_the_browsers_until_it_is_switched_and_the_playground_runs_under_the_policy(
+    browser, service
+):
+    async with await browser.new_context(base_url=service.url, locale="zh-CN") as context:
+        page = await context.new_page()
+        await sign_in(page, service)
+        await page.get_by_role("link", name="对话体验", exact=True).click()
+        await page.get_by_role("button", name="我的订单").click()
+        await expect(page.get_by_text("答：我的订单")).to_be_visible()
+        await page.get_by_role("button", name="English").click()
+        await expect(page).to_have_title(re.compile("^Playground"))

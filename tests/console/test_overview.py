@@ -1,0 +1,93 @@
+import asyncio
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agent_app.console import tallies
+from tests.console.staff import administrator
+from tests.harness.gateway import ORDER
+from tests.harness.model import DONE, delta, fails, sends
+from tests.harness.service import Service, eventually, free_port
+
+pytestmark = pytest.mark.storage
+
+
+def figure(page, name):
+    return int(re.search(rf'id="{name}".*?<b>([\d,]+)', page.text)[1].replace(",", ""))
+
+
+def panel(page, name):
+    html = re.search(rf'<section class="card" id="{name}">(.*?)</section>', page.text, re.S)[1]
+    return " ".join(re.sub("<[^>]+>", " ", html).split())
+
+
+async def test_the_overview_adds_up_all_workers_and_outlives_a_restart_and_deletion(model):
+    usage = {"choices": [], "usage": {"prompt_tokens": 1000, "completion_tokens": 50}}
+    async with Service(**model.settings) as first, Service(**first.shared_settings) as second:
+        model.will(sends(delta("stop", content="好"), usage, DONE), fails(401), fails(401))
+        await first.ask("answered", "你好")
+        await second.ask("failed", "你好")
+        await second.ask("basic", f"查询订单{ORDER}")
+        for worker in (first, second):
+            await worker.post("/set_info", sessionId="call", key="driver1License", value="x")
+            await worker.post("/chat", sessionId="call", text="转人工")
+        await first.post("/set_info", sessionId="call", key="13912345678", value="x")
+        await first.post("/delete_session", sessionId="call")
+        second.process.terminate()
+        await asyncio.to_thread(second.process.wait)
+        async with administrator(first) as admin:
+            for period in ("day", "week", "month"):
+                page = await admin.get("/admin/", period=period)
+                assert [figure(page, name) for name in ("turns", "failed", "basic", "tokens")] == [5, 1, 1, 1050]
+            assert "Model refused the key 2" in panel(page, "causes")
+            assert "Asked for a person 1" in panel(page, "endings")
+            assert "Look up an order 1 0" in panel(page, "tools")
+            assert "driver1License 2 *** 1" in panel(page, "refused")
+        assert "Password:" not in second.log
+
+
+async def test_counts_are_stored_without_anybody_looking(service, session):
+    await service.post("/set_info", sessionId=session, key="storedByTheTimer", value="x")
+    await eventually(lambda: "storedByTheTimer" in str(service.query("SELECT counts FROM console_tally")))
+
+
+def test_callers_cannot_make_a_tally_grow_without_bound():
+    counts = tallies.Counts()
+    for number in range(5000):
+        counts.add("refused_keys", str(number))
+    assert len(counts["refused_keys"]) == tallies.MAX_LABELS + 1
+    assert counts["refused_keys"].total() == 5000
+
+
+@given(st.lists(st.integers(20, 3_600_000), min_size=1), st.sampled_from([50, 95]))
+def test_a_percentile_is_within_a_few_percent_of_the_true_one(times, percent):
+    counts = tallies.Counts()
+    for ms in times:
+        counts.add_time("wait", ms)
+    true = sorted(times)[-(-len(times) * percent // 100) - 1]
+    assert counts.percentile("wait", percent) == pytest.approx(true, rel=0.05, abs=2)
+
+
+@pytest.mark.parametrize(("status", "named"), [(401, "LLM_API_KEY"), (404, "LLM_MODEL"), (429, "Model rate limit")])
+async def test_the_model_test_names_what_is_wrong(service, model, operator, status, named):
+    model.default = lambda body: fails(status, "sk-test-key is no good")
+    page = await operator.post("/admin/model-check/")
+    assert named in page
+    assert "is no good" in page
+    assert "sk-test-key" not in page
+    assert len(model.requests) == 3  # one for each job, with no retry
+
+
+async def test_a_working_fallback_does_not_hide_a_broken_model(model):
+    fallback = {name.replace("LLM_", "LLM_FALLBACK_"): value for name, value in model.settings.items()}
+    broken = model.settings | {"LLM_API_BASE": f"http://127.0.0.1:{free_port()}/v1"}
+    async with Service(**broken, **fallback) as service, administrator(service) as admin:
+        page = await admin.post("/admin/model-check/")
+    assert (page.text.count("Model unreachable"), page.text.count(">Works<")) == (3, 1)
+
+
+async def test_with_no_model_the_test_says_which_settings_to_add(basic_service):
+    async with administrator(basic_service) as admin:
+        assert "Set LLM_API_BASE, LLM_API_KEY and LLM_MODEL" in await admin.post("/admin/model-check/")

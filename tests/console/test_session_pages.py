@@ -1,0 +1,250 @@
+import csv
+import io
+import json
+import uuid
+from datetime import timedelta
+
+import pytest
+
+from agent_app import china_time
+from tests.console.staff import REVEALERS, SESSIONS, page_of, row_of
+from tests.harness.gateway import ORDER, answering
+from tests.harness.model import DONE, delta, fails, says, sends, stalls, words
+from tests.harness.service import eventually
+
+pytestmark = pytest.mark.storage
+PERSON = {
+    "xm1": "欧阳锋",
+    "hphm1": "京A12345",
+    "sfzmhm1": "11010519491231002X",
+    "sjhm1": "13912345678",
+    "sjwh1": "5678",
+}
+CONTACT = {"contactsName": "李秀英", "contactsPhone": "13755556666", "serveAddress": "朝阳区幸福里3号楼"}
+
+
+async def value_of(service, session, key):
+    return json.loads((await service.post("/get_info", sessionId=session, key=key))["value"])
+
+
+async def exported(staff, query="", **members):
+    page = await staff.post(f"{SESSIONS}export/{query}", **members)
+    assert page.text.startswith("\ufeff")
+    rows = csv.DictReader(io.StringIO(page.text[1:], newline=""))
+    return [{name.rpartition("(")[2].rstrip(")"): cell for name, cell in row.items()} for row in rows]
+
+
+async def test_a_session_is_found_by_id_order_number_plate_or_phone_as_people_type_them(service, viewer, session):
+    order = "2605200000000007771"
+    await service.post("/set_info", sessionId=session, fields={"hphm2": "沪B7777D", "sjhm1": "13677778888"})
+    await service.ask(session, f"查询订单{order}")
+    for typed in (f" {session} ", order, "沪b·7777d", "+86 136-7777-8888", "１３６７７７７８８８８"):
+        assert (await viewer.get(SESSIONS, q=typed)).sessions == [session], typed
+    for typed in ("13677778889", "%", "\0"):
+        page = await viewer.get(SESSIONS, q=typed)
+        assert page.status == 200
+        assert typed == "\0" or not page.sessions
+
+
+async def test_filters_find_a_session_under_each_of_its_conversations(service, model, viewer, session):
+    model.will(fails(401))
+    await service.ask(session, "你好")
+    await eventually(lambda: service.turns(session))
+    await service.post("/chat", sessionId=session, text="转人工")
+    today, day = china_time.now().date(), timedelta(days=1)
+    matching = [("conversation", "assistant"), ("conversation", "intake"), ("stage", "0001"), ("handoff", "requested")]
+    matching += [
+        ("handoff", "any"),
+        ("failure", "model_denied"),
+        ("failure", "any"),
+        ("from", today - day),
+        ("to", today),
+    ]
+    others = [("conversation", "summary"), ("stage", "0000"), ("handoff", "injury"), ("failure", "storage")]
+    others += [("from", today + day), ("to", today - 2 * day)]
+    for name, value in matching + others:
+        found = (await viewer.get(SESSIONS, **{name: str(value)})).sessions
+        assert (session in found) == ((name, value) in matching), (name, value)
+
+
+async def test_odd_addresses_get_no_server_error_and_no_look_up_reads_a_masked_value(service, viewer, session):
+    await service.post("/set_info", sessionId=session, fields=PERSON)
+    for query in ({"fields__icontains": "1391"}, {"states__intake__partial": "1"}, {"mentions__term__gt": "1"}):
+        assert (await viewer.get(SESSIONS, **query)).status == 400
+    for query in (
+        {"stage": "\0"},
+        {"from": "soon"},
+        {"to": "9999-12-31"},
+        {"from": "0001-01-01"},
+        {"p": "9" * 30},
+        {"o": "2"},
+    ):
+        assert (await viewer.get(SESSIONS, **query)).status == 200
+    assert "no longer exists" in await viewer.get(f"{SESSIONS}{'9' * 30}/change/")
+
+
+async def test_the_timeline_shows_tools_attempts_tokens_and_the_real_cause(service, model, viewer, session):
+    usage = {"choices": [], "usage": {"prompt_tokens": 321, "completion_tokens": 12}}
+    model.will(fails(503, "overloaded"), sends(*words("| 状态 |\n|---|\n| 派单中 |"), delta("stop"), usage, DONE))
+    await service.ask(session, f"查询订单{ORDER}")
+    model.will(fails(401, "key sk-test-key of 13912345678 is revoked"))
+    await service.ask(session, "还在吗")
+    await eventually(lambda: len(service.turns(session)) == 2)
+    page = await viewer.get(page_of(service, session))
+    for shown in ("customer_order_query", ORDER, "日常保洁", "<td>派单中</td>", "321 + 12 tokens", "2 model calls"):
+        assert shown in page
+    for shown in ("overloaded", "Model refused the key", "Check LLM_API_KEY", "is revoked"):
+        assert shown in page
+    assert "sk-test-key" not in page
+    assert "13912345678" not in page
+
+
+async def test_personal_details_are_masked_wherever_they_recur_until_revealed(service, model, admin, viewer, session):
+    await service.post(
+        "/set_info", sessionId=session, fields=PERSON | {"policyNo": "PX-77", "sgyy": "欧阳锋追尾，5678"}
+    )
+    model.will(says("**李秀英**，地址朝阳区幸福里3号楼，电话 137 5555 6666。"), says("好的，李秀英。"))
+    await service.ask(session, f"欧阳锋的单{ORDER}，px-77", tools=answering({"id": ORDER, **CONTACT}))
+    await service.ask(session, "身份证是 110105 19491231 002X")
+    secrets = [*PERSON.values(), *CONTACT.values(), "PX-77", "px-77", "5555 6666", "19491231"]
+    path = page_of(service, session)
+    fields = [path.replace("change", f"field/{key}") for key in ("xm1", "sgyy", "sjhm1")]
+    for page in [
+        await viewer.get(path),
+        await viewer.get(SESSIONS, q=session),
+        *[await admin.get(each) for each in (path, *fields)],
+    ]:
+        assert page.status == 200
+        assert [secret for secret in secrets if secret in page.text.replace(session, "")] == []
+    assert "<strong>●●●</strong>" in await viewer.get(path)
+
+    one = await admin.post(path, reveal="hphm1")
+    assert [secret for secret in secrets if secret in one.text.replace(session, "")] == ["京A12345"]
+    everything = await admin.post(path, reveal="everything")
+    assert all(secret in everything for secret in secrets)
+    assert "京A12345" not in await admin.get(path)
+    log = await admin.get("/admin/admin/logentry/", q=session)
+    assert "Revealed: hphm1" in log
+    assert "Revealed: everything" in log
+    assert [secret for secret in secrets if secret in log.text + service.log and secret != "5678"] == []
+
+
+async def test_details_said_in_pieces_are_hidden_whole(service, viewer, session):
+    form = {"ywrysw": 0, "ywfjdc": 0, "sfsgxc": 1, "jdcsl": 1, "sgfssj": "2026-01-01 08:00", "sgyy": "撞了护栏"}
+    await service.post("/set_info", sessionId=session, fields=form)
+    for text in ("你好", "对", *["【拍摄完成】"] * 4, "京A12345", "车头", "我叫司马光", "幺幺零幺"):
+        reply = await service.post("/chat", sessionId=session, text=text)
+    assert reply["nextStageCode"] == "3000"
+    page = await viewer.get(page_of(service, session))
+    assert "撞了护栏" in page
+    assert not any(secret in page for secret in ("A12345", "司马光", "幺幺零幺"))
+
+
+async def test_each_action_takes_its_own_permission(service, admin, viewer, operator, session):
+    await service.post("/set_info", sessionId=session, fields=PERSON)
+    path, row = page_of(service, session), row_of(service, session)
+    for staff in (viewer, operator):
+        assert (await staff.post(path, reveal="everything")).status == 403
+        assert (await staff.post(f"{SESSIONS}export/", whole="")).status == 403
+        async with staff.http.post(f"{service.url}/get_info", json={"sessionId": session, "key": "all"}) as response:
+            assert response.status == 401
+    for refused in (
+        f"{SESSIONS}clear/",
+        f"{SESSIONS}{row}/field/xm1/",
+        f"{SESSIONS}{row}/take/",
+        "/admin/model-check/",
+    ):
+        assert (await viewer.post(refused, ids=row, value="x")).status == 403
+    assert (await viewer.get("/admin/playground/")).status == 403
+    assert (await admin.post(f"{SESSIONS}{row}/delete/", post="yes")).status == 404
+    await admin.post(SESSIONS, action="delete_selected", _selected_action=row, post="yes")
+    assert await value_of(service, session, "xm1") == "欧阳锋"
+    async with admin.colleague(REVEALERS) as revealer:
+        assert "欧阳锋" in await revealer.post(path, reveal="xm1")
+
+
+async def test_an_edit_goes_through_the_registry_and_is_logged_without_its_value(service, operator, session):
+    await service.post("/set_info", sessionId=session, fields={"jdcsl": 1, "xm1": "欧阳锋"})
+    field = f"{SESSIONS}{row_of(service, session)}/field/{{}}/".format
+    assert "Enter a whole number" in await operator.post(field("jdcsl"), value="2.5")
+    assert "Enter a value" in await operator.post(field("xm1"), value=" ")
+    assert (await operator.post(field("stage_code"), value="0000")).status == 404
+    assert [await value_of(service, session, key) for key in ("jdcsl", "xm1")] == ["1", "欧阳锋"]
+    assert "Staff ·" in await operator.post(field("jdcsl"), value=" ２ ")
+    await operator.post(field("driver1Phonenumber"), value="13500001111")
+    await operator.post(field("xm1"), forget="")
+    assert [await value_of(service, session, key) for key in ("jdcsl", "sjhm1", "xm1")] == ["2", "13500001111", ""]
+    log = await operator.get("/admin/admin/logentry/", q=session)
+    assert "Edited: driver1Phonenumber" in log
+    assert "13500001111" not in log
+
+
+async def test_clearing_asks_first_stops_a_running_turn_and_is_logged(service, model, operator, session):
+    idle, spared = f"{session}-idle", f"{session}-spared"
+    for each in (idle, spared):
+        await service.post("/set_info", sessionId=each, key="jdcsl", value=2)
+    model.will(stalls("第一行\n"))
+    async with service.connect(session) as socket:
+        await socket.ask("你好", until=("token",))
+        rows = [row_of(service, each) for each in (session, idle)]
+        asked = await operator.post(
+            SESSIONS, [("action", "clear_selected"), *(("_selected_action", row) for row in rows)]
+        )
+        assert "Clear 2 sessions?" in asked
+        assert await socket.is_silent()
+        assert "Cleared 2 sessions" in await operator.post(f"{SESSIONS}clear/", ids=",".join(map(str, rows)))
+        assert (await socket.read()).end == "error"
+    assert [bool(row_of(service, each)) for each in (session, idle, spared)] == [False, False, True]
+    assert (await operator.get("/admin/admin/logentry/", q=session)).text.count(">Cleared<") == 2
+
+
+async def test_a_taken_call_stops_waiting_until_someone_turns_out_to_be_hurt(service, operator, session):
+    async def is_waiting():
+        return session in (await operator.get(SESSIONS, handoff="waiting")).sessions
+
+    await service.post("/chat", sessionId=session, text="转人工")
+    take = f"{SESSIONS}{row_of(service, session)}/take/"
+    assert await is_waiting()
+    await operator.post(take, handoff="requested")
+    assert not await is_waiting()
+    await service.post("/chat", sessionId=session, text="有人受伤了")
+    await operator.post(take, handoff="requested")  # from a page that was opened before
+    assert await is_waiting()
+    assert page_of(service, session) in await operator.get("/admin/")
+
+
+async def test_the_export_is_filtered_masked_and_safe_in_excel(service, admin, viewer):
+    session = f"=1+{uuid.uuid4().hex}"
+    words = {"sgyy": '=HYPERLINK("x"),\n欧阳锋 13912345678', "csbw1": "＠SUM(1)", "csbw2": "\u200b-2+3", "ywrysw": 0}
+    await service.post(
+        "/set_info", sessionId=session, fields=PERSON | words | {"sjhm2": "13011112222", "sjwh2": "0012"}
+    )
+    [masked] = await exported(viewer, "?q=13011112222")
+    assert masked["Session id"] == f"'{session}"
+    assert (masked["sgyy"], masked["xm1"], masked["ywrysw"]) == ('\'=HYPERLINK("x"),\n●●● ●●●', "●●●", "No")
+    assert (masked["csbw1"], masked["csbw2"], masked["jdcsl"]) == ("'＠SUM(1)", "'\u200b-2+3", "")
+    [whole] = await exported(admin, "?q=13011112222", whole="")
+    assert (whole["xm1"], whole["driver1Phonenumber"], whole["sjwh2"]) == ("欧阳锋", "13912345678\t", "0012\t")
+    log = await admin.get("/admin/admin/logentry/")
+    assert "Exported, with sensitive values" in log
+    assert "13011112222" not in log
+
+
+async def test_a_long_list_is_counted_only_so_far_yet_paged_and_exported_to_its_end(service, viewer):
+    ids = {f"many-{number}" for number in range(260)}
+    for each in ids:
+        await service.post("/set_info", sessionId=each, key="hphm1", value="粤C26000")
+    assert "250+ sessions" in await viewer.get(SESSIONS, q="粤C26000")
+    listed = [each for page in range(1, 7) for each in (await viewer.get(SESSIONS, q="粤C26000", p=page)).sessions]
+    assert sorted(listed) == sorted(ids) == sorted(row["Session id"] for row in await exported(viewer, "?q=粤C26000"))
+
+
+async def test_a_name_from_an_earlier_page_of_a_long_session_stays_masked(service, model, viewer, session):
+    await service.ask(session, f"查询订单{ORDER}", tools=answering({"id": ORDER, **CONTACT}))
+    async with service.connect(session) as socket:
+        for _ in range(50):
+            await socket.ask("李秀英在吗")
+    page = await viewer.get(page_of(service, session))
+    assert "Earlier turns" in page
+    assert "答：●●●在吗" in page
+    assert "李秀英" not in page
