@@ -159,7 +159,6 @@ AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_LOCKOUT_TEMPLATE = "console/locked_out.html"
-DATA_UPLOAD_MAX_MEMORY_SIZE = 16 << 20  # the longest document, in Chinese, as a form encodes it
 SILENCED_SYSTEM_CHECKS = ["models.W037"]  # MySQL has no partial indexes, and builds whole ones instead
 
 # Logs

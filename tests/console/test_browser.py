@@ -87,7 +87,7 @@ async def test_the_stop_button_ends_the_turn_and_the_next_one_works(page, servic
 async def test_an_intake_call_fills_the_form_live(page, service):
     await page.goto("/admin/playground/intake/")
     await page.get_by_role("button", name="追尾").click()
-    await expect(page.locator("#form-vehicle_count")).to_have_text("2")
+    await expect(page.locator("#form-accident_cause")).to_contain_text("追尾")
     await expect(page.locator("#form-has_injury")).to_have_text("No")
     await turn_ends(page)
     await say(page, "转人工")
