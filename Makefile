@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test test-slow lint
 
 run: .venv/run.stamp
 	$(BIN)/python manage.py serve
 
 test: lint
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadfile -m "not slow and not packaging"
+
+# Several workers under faults. It starts its own PostgreSQL, MariaDB, Redis and nginx, where they are installed.
+test-slow: .venv/test.stamp
+	$(BIN)/pytest -n 2 --dist loadfile -m slow
 
 lint: .venv/test.stamp
 	$(BIN)/ruff check

@@ -2,8 +2,6 @@
 name: jzo2o-ai
 
 x-worker: &worker
-  image: jzo2o-ai
-  pull_policy: never
   build:
     context: ..
     dockerfile: deploy/Dockerfile
@@ -33,9 +31,6 @@ services:
 
   worker2:
     <<: *worker
-    build: !reset null # the same image
-    depends_on:
-      worker1: {condition: service_started}
     networks: {default: {ipv4_address: 172.28.0.12}}
 
   nginx:

@@ -7,7 +7,8 @@ import sys
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "tests.harness.settings"  # the harness imports the sample orders
 
-from tests.faults.run import DATABASES, fault_run
+from tests.faults.run import fault_run
+from tests.harness.servers import DATABASES
 
 parser = argparse.ArgumentParser("python -m tests.faults", description=__doc__)
 parser.add_argument("--operations", type=int, default=10_000, help="at least this many (default: 10000)")

@@ -13,11 +13,10 @@ from tests.faults.chaos import Chaos
 from tests.faults.ledger import Stored, Told, broken_promises
 from tests.faults.traffic import KEYS, Model, Traffic
 from tests.harness.model import FakeModel
-from tests.harness.servers import MariaDB, Postgres, Redis
+from tests.harness.servers import DATABASES, Redis
 from tests.harness.service import eventually
 from tests.harness.workers import resident_mb, workers
 
-DATABASES = {"postgres": Postgres, "mariadb": MariaDB}
 CALLERS = 24
 WARM_UP = 300  # operations
 SETTINGS = {

@@ -161,6 +161,9 @@ class MariaDB(Database):
         return [row["state"] for row in databases.query(self.url, sql, name)]
 
 
+DATABASES = {"postgres": Postgres, "mariadb": MariaDB}
+
+
 class Redis(Server):
     @property
     def url(self):

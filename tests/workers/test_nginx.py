@@ -14,6 +14,7 @@ from tests.harness.servers import Nginx
 from tests.harness.service import eventually, free_port
 from tests.harness.workers import exit_code, read_events, set_field, until_checks, workers
 
+pytestmark = pytest.mark.slow
 JAVA_HOST, STRANGER = "127.0.0.2", "127.0.0.3"
 ACCESS = {"SERVICE_TOKEN": "token", "TRUSTED_PROXIES": "127.0.0.1", "TRUSTED_NETWORKS": f"{JAVA_HOST},127.0.0.1"}
 MIB = 1 << 20

@@ -10,6 +10,7 @@ from tests.harness.servers import frozen
 from tests.harness.service import eventually
 from tests.harness.workers import finished_questions, get_field, set_field, until_gauge, workers
 
+pytestmark = pytest.mark.slow
 LEASE = 6
 
 

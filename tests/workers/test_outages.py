@@ -18,6 +18,8 @@ from tests.harness.workers import (
     workers,
 )
 
+pytestmark = pytest.mark.slow
+
 
 async def assert_hints_work(pair, model, session):
     for one, other in (pair, pair[::-1]):

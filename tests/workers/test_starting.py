@@ -2,7 +2,11 @@
 
 from collections import Counter
 
+import pytest
+
 from tests.harness.workers import get_field, set_field, workers
+
+pytestmark = pytest.mark.slow
 
 
 async def assert_they_migrate_once(**settings):
