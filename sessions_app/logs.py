@@ -20,6 +20,8 @@ class SafeFormatter(logging.Formatter):
         self._secrets = sorted({secret for secret in secrets if secret}, key=len, reverse=True)
 
     def format(self, record: logging.LogRecord) -> str:
+        if record.name.startswith("django.security."):  # a refused request, which its message explains
+            record.exc_info = None
         text = super().format(record)
         for secret in self._secrets:
             text = text.replace(secret, MASK)
