@@ -76,6 +76,8 @@ class LimitedRequest(WebRequest):
             self._refuse(503, "This worker is shutting down; nothing was done")  # a proxy can try another
         if self._refused:
             return self.channel.transport.loseConnection()
+        for unused in (b"daphne-root-path", b"sec-websocket-protocol"):  # daphne breaks on one that is not ASCII
+            self.requestHeaders.removeHeader(unused)
         if self.clientproto == b"HTTP/1.0":
             self.requestHeaders.addRawHeader(b"via", b"1.0 unknown")  # a WebSocket's scope has no HTTP version
         return super().process()
