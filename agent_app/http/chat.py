@@ -19,6 +19,7 @@ from sessions_app.fields import MAX_TEXT
 from sessions_app.records import Json
 
 MAX_REQUEST_ID = 128
+MAX_SEARCHED_TEXT = 100_000  # hours of speech
 _CODES = {"model_denied": "401", "model_rate_limited": "429", "session_busy": "429", "worker_busy": "429"}
 # Spoken to the caller. Asking for a person needs no model, so it works whatever failed here.
 MESSAGES = {
@@ -30,8 +31,9 @@ MESSAGES = {
 
 class IntakeRequest(Envelope):
     text: str = Field(
+        max_length=MAX_SEARCHED_TEXT,
         description="The caller's words, or † `【拍摄完成】`, `【拍摄失败】` or `【用户无回复】`; empty is silence. "
-        f"Past {MAX_TEXT} characters it is checked only for an injury or another reason to hand over."
+        f"Past {MAX_TEXT} characters it is checked only for an injury or another reason to hand over.",
     )
     needFormUpdate: bool | None = None
     stream: bool | None = None

@@ -40,6 +40,7 @@ async def test_a_numeric_session_id_counts_as_its_text(basic_service):
         ("/set_info", '{"sessionId": "s", "fields": []}', "fields"),
         ("/set_info", '{"sessionId": "s", "key": "sgyy", "value": "x", "fields": {"jdcsl": 1}}', "not both"),
         ("/chat", '{"sessionId": "s", "stream": true}', "text"),
+        pytest.param("/chat", json.dumps({"sessionId": "s", "text": "a" * 100_001}), "100000", id="endless text"),
     ],
 )
 async def test_a_malformed_body_is_http_400_and_names_the_cause(basic_service, path, body, named):
