@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from tests.console.staff import SESSIONS, administrator, row_of
 from tests.harness.model import stalls
 from tests.harness.servers import frozen
 from tests.harness.service import eventually
@@ -60,19 +61,33 @@ async def test_racing_messages_on_both_workers_each_end_once_and_only_finished_o
     assert {turn["cause"] for turn in pair[0].turns(session)} <= {"", "replaced"}  # the fence was never needed
 
 
-async def test_a_clear_from_another_process_stops_the_turn_and_the_session_stays_gone(pair, model, session):
-    one, other = pair
+async def test_a_clear_in_the_admin_stops_a_turn_on_another_worker(pair, model, session):
+    # Only the worker that migrated has printed the password.
+    one, other = sorted(pair, key=lambda worker: "Password: " in worker.log)
     model.will(stalls("一行\n"))
-    clear = f"import asyncio; from sessions_app import store; print(asyncio.run(store.clear({session!r})))"
-    async with one.connect(session) as socket:
+    async with administrator(other) as staff, one.connect(session) as socket:
         await socket.ask("甲", until=("token",))
-        done = await other.manage("shell", "--no-imports", "-c", clear)
-        assert (done.stdout, done.stderr) == ("True\n", "")
+        assert "Cleared 1 session" in await staff.post(f"{SESSIONS}clear/", ids=row_of(one, session))
         assert "工作人员" in (await socket.read()).of("error")[0]["message"]
-    assert one.query('SELECT id FROM sessions_app_session WHERE "key" = ?', session) == []
+    await until_gauge(one, "running_turns", 0)
+    assert row_of(one, session) is None
 
 
-async def test_requests_run_in_order_of_arrival_whichever_worker_has_them(pair, redis, held_answer, session):
+async def test_a_prune_stops_a_turn_in_a_session_that_had_long_been_idle(pair, model, session):
+    one, other = pair
+    await one.ask(session, "甲")
+    one.query('UPDATE sessions_app_session SET updated_at = ? WHERE "key" = ?', "2020-01-01", session)
+    model.will(stalls("一行\n"))
+    async with one.connect(session) as socket:
+        await socket.ask("乙", until=("token",))
+        done = await other.manage("prune_sessions", "--older-than", 30)
+        assert (done.stdout.startswith("Deleted 1 session"), done.stderr) == (True, "")
+        assert (await socket.read()).end == "error"
+    await until_gauge(one, "running_turns", 0)
+    assert row_of(one, session) is None
+
+
+async def test_requests_run_in_order_of_arrival_whichever_worker_has_them(pair, held_answer, session):
     one, other = pair
     go_on, waiting = held_answer(), []
 
@@ -134,7 +149,7 @@ async def test_a_worker_frozen_past_its_lease_cannot_commit(pair, held_answer, s
         assert (await socket.read()).end == "error"
     await until_gauge(one, "running_turns", 0)
     assert finished_questions(one, session) == (["乙"] if meanwhile == "answered" else [])
-    assert bool(one.query('SELECT id FROM sessions_app_session WHERE "key" = ?', session)) == (meanwhile == "answered")
+    assert bool(row_of(one, session)) == (meanwhile == "answered")
 
 
 async def test_a_killed_workers_session_is_usable_within_ten_seconds(pair, model, session):
