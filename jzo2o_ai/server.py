@@ -151,6 +151,10 @@ class Server(daphne.Server):
     def _listen(self) -> None:
         self.ws_factory.protocol = LimitedSocket
         self.ws_factory.setProtocolOptions(closeHandshakeTimeout=LINGER)
+        # Set once: autobahn would copy its options to each connection, and pretty-print them for a log that is off.
+        for option in WebSocketProtocol.CONFIG_ATTRS:
+            setattr(LimitedSocket, option, getattr(self.ws_factory, option))
+        LimitedSocket.CONFIG_ATTRS = []
         self._port = daphne.reactor.listenTCP(settings.SERVER_PORT, LimitedFactory(self), BACKLOG, settings.SERVER_HOST)
         for number in (signal.SIGTERM, signal.SIGINT):
             daphne.twisted_loop.add_signal_handler(number, self._on_signal)

@@ -62,7 +62,7 @@ class Changes:
     handoff: str | None = None  # why the call went to a person
 
 
-@dataclass(slots=True)
+@dataclass
 class TurnRecord:
     """All that happened in a turn. It is filled in as the turn runs, so a failure keeps what came before it."""
 

@@ -1,15 +1,15 @@
 """The store's transactions. They run on a database thread, and each is safe to repeat after a lost connection."""
 
-import dataclasses
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime
 from typing import Any
 
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, connections, transaction
 from django.db.models import F
 from django.utils import timezone
 
-from sessions_app import fields
+from sessions_app import fields, statements
 from sessions_app.errors import SessionChanged
 from sessions_app.models import Mention, Session, Turn
 from sessions_app.records import Changes, Head, Outcome, Saved, TurnRecord, Value
@@ -18,18 +18,23 @@ from sessions_app.sensitive import search_term, search_terms
 SEARCHED_CHARS = 8000  # of each message
 
 
+def _transaction() -> AbstractContextManager[None]:
+    """A batch is one already, and is rolled back whole."""
+    return nullcontext() if connections["default"].in_atomic_block else transaction.atomic()
+
+
 def _find(session_id: str) -> Head | None:
-    found = Session.objects.filter(key=session_id).values_list("id", "version", "states", "fields")
+    found = statements.select(Session, ("id", "version", "states", "fields"), {"key": session_id})
     return next((Head(*row) for row in found), None)
 
 
 def _create(session_id: str, conversation: str = "") -> Head:
     now = timezone.now()
+    row = {"key": session_id, "conversation": conversation, "created_at": now, "updated_at": now}
     try:
-        session = Session.objects.create(key=session_id, conversation=conversation, created_at=now, updated_at=now)
+        return Head(statements.insert(Session, row), 0, {}, {})
     except IntegrityError:
         raise SessionChanged("another process created the session") from None
-    return Head(session.id, 0, {}, {})
 
 
 def _advance(head: Head, changes: Changes, **columns: Any) -> None:
@@ -38,13 +43,13 @@ def _advance(head: Head, changes: Changes, **columns: Any) -> None:
         at = now.isoformat(timespec="seconds")
         written = {key: {"value": value, "source": source, "at": at} for key, (value, source) in changes.values.items()}
         columns["fields"] = {key: entry for key, entry in (head.fields | written).items() if entry["value"] is not None}
-    unchanged = Session.objects.filter(id=head.id, version=head.version)
-    if not unchanged.update(version=head.version + 1, updated_at=now, **columns):
+    columns |= {"version": head.version + 1, "updated_at": now}
+    if not statements.update(Session, columns, where={"id": head.id, "version": head.version}):
         raise SessionChanged("the session was changed or deleted by another process")
 
 
 def _mention(head: Head, terms: Iterable[str]) -> None:
-    Mention.objects.bulk_create([Mention(session_id=head.id, term=term) for term in set(terms)], ignore_conflicts=True)
+    statements.insert_missing(Mention, [{"session_id": head.id, "term": term} for term in set(terms)])
 
 
 def _terms_of_values(changes: Changes) -> list[str]:
@@ -53,7 +58,7 @@ def _terms_of_values(changes: Changes) -> list[str]:
 
 
 def _add_turn(head: Head, record: TurnRecord, terms: list[str]) -> None:
-    Turn.objects.create(session_id=head.id, **{f.name: getattr(record, f.name) for f in dataclasses.fields(record)})
+    statements.insert(Turn, {"session_id": head.id} | vars(record))
     said = (message["content"][:SEARCHED_CHARS] for message in record.messages if message["role"] != "assistant")
     arguments = (call["function"]["arguments"] for m in record.messages for call in m.get("tool_calls", ()))
     _mention(head, terms + search_terms("\n".join([*arguments, *said])))
@@ -65,7 +70,7 @@ def read_values(session_id: str) -> dict[str, Value]:
 
 
 def write_values(session_id: str, changes: Changes) -> None:
-    with transaction.atomic():
+    with _transaction():
         head = _find(session_id) or _create(session_id)
         _advance(head, changes)
         _mention(head, _terms_of_values(changes))
@@ -77,7 +82,7 @@ def is_idle(session_id: str, since: datetime) -> bool:
 
 def delete(session_id: str, idle_since: datetime | None = None) -> bool:
     doomed = Session.objects.filter(key=session_id, **({"updated_at__lt": idle_since} if idle_since else {}))
-    with transaction.atomic():
+    with _transaction():
         # Locks the row first, so that a late commit cannot add a turn between the deletes.
         return bool(doomed.update(version=F("version") + 1) and doomed.delete())
 
@@ -89,8 +94,8 @@ def load(session_id: str, conversation: str, history_turns: int) -> tuple[Head, 
         return _create(session_id, conversation), Saved()
     history = []
     if history_turns:
-        turns = Turn.objects.filter(session_id=head.id, conversation=conversation, outcome=Outcome.OK)
-        history = list(turns.order_by("-id").values_list("messages", flat=True)[:history_turns])[::-1]
+        ended_well = {"session_id": head.id, "conversation": conversation, "outcome": Outcome.OK}
+        history = [row[0] for row in reversed(statements.select(Turn, ("messages",), ended_well, history_turns))]
     return head, Saved(head.states.get(conversation, {}), head.values, history)
 
 
@@ -103,7 +108,7 @@ def commit(head: Head, record: TurnRecord, changes: Changes) -> None:
         "handoff": changes.handoff,
     }
     try:
-        with transaction.atomic():
+        with _transaction():
             _advance(head, changes, **{name: value for name, value in columns.items() if value is not None})
             _add_turn(head, record, _terms_of_values(changes))
     except SessionChanged:
@@ -113,7 +118,7 @@ def commit(head: Head, record: TurnRecord, changes: Changes) -> None:
 
 def record_failure(head: Head, record: TurnRecord) -> None:
     failure = {"failure": record.cause} if record.outcome is Outcome.FAILED else {}
-    with transaction.atomic():
+    with _transaction():
         exists = Session.objects.filter(id=head.id).update(conversation=record.conversation, **failure)
         if exists and not _is_stored(head, record):
             _add_turn(head, record, [])

@@ -6,7 +6,7 @@ Each function takes the session's lock, except the three for a turn, whose runne
 from collections.abc import Mapping
 from datetime import datetime
 
-from sessions_app import database, fields, rows, signals
+from sessions_app import batching, fields, rows, signals
 from sessions_app.locks import EVERY_TURN, Claim, Eviction, hold
 from sessions_app.records import Changes, Head, Saved, Source, TurnRecord, Value
 
@@ -14,7 +14,7 @@ from sessions_app.records import Changes, Head, Saved, Source, TurnRecord, Value
 async def read_fields(session_id: str) -> dict[str, Value]:
     """The known values, by stored key. Reading creates nothing."""
     async with hold(Claim(session_id)):
-        return await database.call(rows.read_values, session_id)
+        return await batching.read(rows.read_values, session_id)
 
 
 async def write_fields(session_id: str, given: Mapping[str, object], source: Source) -> None:
@@ -26,32 +26,32 @@ async def write_fields(session_id: str, given: Mapping[str, object], source: Sou
         raise
     changes = Changes(values={key: (value, source) for key, value in values.items()})
     async with hold(Claim(session_id)):
-        await database.call(rows.write_values, session_id, changes)
+        await batching.write(rows.write_values, session_id, changes)
 
 
 async def delete(session_id: str) -> bool:
     """Remove a session once those ahead are done with it. Returns whether there was one."""
     async with hold(Claim(session_id)):
-        return await database.call(rows.delete, session_id)
+        return await batching.write(rows.delete, session_id)
 
 
 async def clear(session_id: str, *, idle_since: datetime | None = None) -> bool:
     """Stop a session's turns and remove it; with `idle_since`, only if nothing was stored after that moment."""
-    if idle_since and not await database.call(rows.is_idle, session_id, idle_since):
+    if idle_since and not await batching.read(rows.is_idle, session_id, idle_since):
         return False
     async with hold(Claim(session_id, evicts=Eviction(EVERY_TURN, "cleared"))):
-        return await database.call(rows.delete, session_id, idle_since)
+        return await batching.write(rows.delete, session_id, idle_since)
 
 
 async def load(session_id: str, conversation: str, history_turns: int) -> tuple[Head, Saved]:
-    return await database.call(rows.load, session_id, conversation, history_turns)
+    return await batching.write(rows.load, session_id, conversation, history_turns)
 
 
 async def commit(head: Head, record: TurnRecord, changes: Changes) -> None:
     """Store a turn with its state and fields in one transaction, unless the session has moved on from `head`."""
-    await database.call(rows.commit, head, record, changes)
+    await batching.write(rows.commit, head, record, changes)
 
 
 async def record_failure(head: Head, record: TurnRecord) -> None:
     """Keep a failed or cancelled turn for staff. It changes no history, state or field."""
-    await database.call(rows.record_failure, head, record)
+    await batching.write(rows.record_failure, head, record)

@@ -14,7 +14,7 @@ import aiohttp
 from langchain_core.messages import AIMessageChunk, BaseMessage
 from langchain_core.outputs import ChatGenerationChunk
 from langchain_openai.chat_models.base import BaseChatOpenAI
-from pydantic import Field, InstanceOf, SecretStr
+from pydantic import Field, InstanceOf
 
 from agent_app.llm import transport
 from agent_app.llm.messages import REASONING, to_wire
@@ -47,9 +47,13 @@ class ProviderChat(BaseChatOpenAI):
         request = transport.post(
             f"{profile.api_base}/chat/completions", profile.api_key, self._body(messages, exchange)
         )
-        body = (await exchange.resources.enter_async_context(request)).content
+        response = await exchange.resources.enter_async_context(request)
+        body, has_begun = response.content, False
         while not reply.finished:
+            if has_begun and reply.by_line:
+                await transport.let_tokens_gather(response)
             if text := reply.feed(await body.readany()):
+                has_begun = True
                 yield ChatGenerationChunk(message=AIMessageChunk(content=text))
             if reply.failure and not reply.finished:
                 raise reply.failure
@@ -72,12 +76,12 @@ class ProviderChat(BaseChatOpenAI):
 
 @cache
 def chat_model(profile: Profile) -> ProviderChat:
-    # The base class builds SDK clients, which want some key; they are never used.
     return ProviderChat(
         settings=profile,
         model=profile.model,
         base_url=profile.api_base,
-        api_key=SecretStr("unused"),
-        max_retries=0,
+        # Stand-ins, or the base class would build SDK clients that are never used.
+        client=object(),
+        async_client=object(),
         use_responses_api=False,
     )

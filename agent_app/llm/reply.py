@@ -52,7 +52,7 @@ class Reply:
         self.reasoning: list[str] = []
         self.usage: Json = {}
         self.failure: errors.ModelError | None = None
-        self._by_line = by_line
+        self.by_line = by_line
         self._visible = VisibleText()
         self._has_text = self._has_events = self._is_ready = False
         self._pending: list[str] = []
@@ -74,7 +74,7 @@ class Reply:
         if not self._is_ready:
             return ""
         text = "".join(self._pending)
-        cut = text.rfind("\n") + 1 if self._by_line and not self.finished else len(text)
+        cut = text.rfind("\n") + 1 if self.by_line and not self.finished else len(text)
         self._pending, self._is_ready = [text[cut:]], False
         return text[:cut]
 
@@ -144,7 +144,7 @@ class Reply:
         if text:
             self._pending.append(text)
             self._has_text = True
-            if not self._by_line or "\n" in text:
+            if not self.by_line or "\n" in text:
                 self._is_ready = True
 
     def _finish(self, reason: str) -> None:

@@ -20,6 +20,9 @@ from sessions_app.records import Json
 from sessions_app.sensitive import MASK
 
 MAX_DETAIL = 600
+BUSY_STREAMS = 24
+GATHER_FOR = 0.2  # seconds: the most that a line after the first is delayed
+_open: set[aiohttp.ClientResponse] = set()
 _sessions: dict[asyncio.AbstractEventLoop, aiohttp.ClientSession] = {}
 
 
@@ -59,7 +62,24 @@ async def post(url: str, api_key: str, body: Json) -> AsyncIterator[aiohttp.Clie
         if response.status != 200:
             said = await response.content.read(4 * MAX_DETAIL)
             raise errors.of_status(response.status, said.decode(errors="replace"))
-        yield response
+        _open.add(response)
+        try:
+            yield response
+        finally:
+            _open.discard(response)
+
+
+async def let_tokens_gather(response: aiohttp.ClientResponse) -> None:
+    """On a busy worker, leave a stream unread for a moment.
+
+    Waking up for each token costs more than all the rest of a turn, and a line takes a dozen tokens to fill anyway.
+    """
+    if len(_open) >= BUSY_STREAMS and response.connection and (socket := response.connection.transport):
+        socket.pause_reading()
+        try:
+            await asyncio.sleep(GATHER_FOR)
+        finally:
+            socket.resume_reading()
 
 
 @contextlib.contextmanager

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from urllib.parse import parse_qs
 
 from channels.consumer import get_handler_name
+from channels.exceptions import StopConsumer
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
 
@@ -48,6 +49,9 @@ class ChatConsumer(AsyncWebsocketConsumer):
     async def dispatch(self, message: Any) -> None:
         # The stock method first waits on Django's shared thread to close database connections, and we hold none.
         await getattr(self, get_handler_name(message))(message)
+
+    async def websocket_disconnect(self, message: Any) -> None:
+        raise StopConsumer  # without the same wait
 
     async def connect(self) -> None:
         self._session_id = self.scope["path"].removeprefix(PATH)

@@ -88,7 +88,7 @@ async def turn_with_resent_history(service, model, scale):
 @workload
 async def chat_by_rules(service, model, scale):
     """An operation is one turn of a call, from the greeting to the photos."""
-    padding = "嗯，那个，" * (scale - 1)
+    padding = "呃，" * (2 * scale - 2)
     script = ["喂你好", "没有人受伤", "倒车的时候蹭到了", "没有", "十分钟前", "还在现场", "两辆", "对"]
     calls_under_way = []
 
