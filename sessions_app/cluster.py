@@ -121,7 +121,7 @@ class Cluster:
     async def _watch_for_return(self, error: Exception) -> None:
         """Meanwhile no request waits for Redis."""
         logger.warning("Redis is away; going on with this worker's own locks: %s", error)
-        while self._outage:
+        while _is_wanted():
             with contextlib.suppress(*FAULTS):
                 # A write, since a Redis that is full or has become a replica still answers a ping.
                 await self._redis.set("jzo2o:probe", "", px=1)
