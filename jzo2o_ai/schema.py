@@ -15,7 +15,7 @@ class Generator(SchemaGenerator):
 
 
 class Schema(AutoSchema):
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         """Never a base class's docstring, which is written for us and not for callers."""
         return inspect.cleandoc(type(self.view).__doc__ or "")
 
