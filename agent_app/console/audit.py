@@ -42,7 +42,7 @@ def record(request: HttpRequest, action: str, subject: Model | type[Model], deta
 
 
 class StaffLogAdmin(admin.ModelAdmin[LogEntry]):
-    list_display = ("action_time", "user", "action", "kind", "object_repr")
+    list_display = ("action_time", "user", "action", "kind", "subject")
     list_display_links = None
     list_select_related = ("user", "content_type")
     search_fields = ("object_repr", "user__username")
@@ -60,6 +60,10 @@ class StaffLogAdmin(admin.ModelAdmin[LogEntry]):
     @admin.display(description=_("kind"))
     def kind(self, entry: LogEntry) -> str:
         return entry.content_type.name if entry.content_type else ""
+
+    @admin.display(description=_("subject"))
+    def subject(self, entry: LogEntry) -> str:
+        return entry.object_repr
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
         return super().changelist_view(request, {"title": _("Staff log")})

@@ -17,6 +17,8 @@ _PERSONAL_MEMBER = re.compile(
     r'("(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-f]{4}){1,500})',
     re.IGNORECASE,
 )
+_FILLER = r"[\s\\]"  # taken out of a value first, so that its pattern never backtracks
+_RUNS = ("[0-9]", "[A-Za-z]")
 
 
 def is_sensitive(key: str) -> bool:
@@ -26,7 +28,7 @@ def is_sensitive(key: str) -> bool:
 
 def _contacts_in(messages: Iterable[Json]) -> Iterator[str]:
     for message in messages:
-        if message["role"] != "assistant":
+        if message["role"] == "tool":
             yield from (json.loads(f'{found}"') for found in _PERSONAL_MEMBER.findall(message["content"]))
 
 
@@ -36,10 +38,10 @@ def _mask_numbers(text: str) -> str:
 
 
 def _pattern(value: str) -> str:
-    """Matches the value in any spacing and case, and escaped for Markdown or JSON, but not inside a longer number."""
-    characters = [each for each in value if not each.isspace()]
-    body = r"[\s\\]{0,3}".join(map(re.escape, characters))
-    return (r"(?<!\d)" if value[0].isdigit() else "") + body + (r"(?!\d)" if value[-1].isdigit() else "")
+    """Matches the value in any spacing, and escaped for Markdown or JSON, but not inside a longer number or word."""
+    before = next((f"(?<!{kind})" for kind in _RUNS if re.match(kind, value[0])), "")
+    after = next((f"(?!{kind})" for kind in _RUNS if re.match(kind, value[-1])), "")
+    return before + f"{_FILLER}{{0,4}}".join(map(re.escape, value)) + after
 
 
 class Clear:
@@ -60,11 +62,12 @@ class Masked(Clear):
 
     def __init__(self, stored_fields: Json, messages: Iterable[Json] = ()) -> None:
         values = {str(entry["value"]) for key, entry in stored_fields.items() if is_sensitive(key)}
-        values = {value.strip() for value in values.union(_contacts_in(messages))}
+        values.update(_contacts_in(messages))
         # Numbers are masked first, so an address with one in it must be known in that form too.
         values |= set(map(_mask_numbers, values))
+        values = {re.sub(_FILLER, "", value) for value in values} - {"", HIDDEN}
         # A flag such as "1" identifies nobody, and hiding each 1 would only give it away.
-        telling = [value for value in values - {HIDDEN} if len(value) > 2 or not value.isascii()]
+        telling = [value for value in values if len(value) > 2 or not value.isdigit()]
         patterns = map(_pattern, sorted(telling, key=len, reverse=True))
         self._known = re.compile("|".join(patterns), re.IGNORECASE) if telling else None
 

@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 from asgiref.sync import async_to_sync
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 from langchain_core.messages import HumanMessage
 
 from agent_app.assistant import tools
@@ -79,9 +79,10 @@ async def _try_all() -> list[Finding]:
     return await asyncio.gather(*trials)
 
 
-@require_POST
 def check_models(request: HttpRequest) -> HttpResponse:
     pages.require(request, pages.USE_API)
+    if request.method != "POST":  # each test costs tokens
+        return redirect("admin:index")
     return pages.page(
         request,
         "model_check",

@@ -66,6 +66,7 @@ class Console(admin.AdminSite):
 class AccountAdmin(auth_admin.UserAdmin[User]):
     """A new account can sign in at once: there are no users here but staff."""
 
+    add_form_template = "console/account_add.html"
     add_fieldsets = ((None, {"fields": ("username", "password1", "password2", "groups")}),)
     filter_horizontal = ("user_permissions",)
     list_display = ("username", "first_name", "is_active", "is_superuser", "last_login")

@@ -1,6 +1,7 @@
 """A member of staff, who uses the console's pages over plain HTTP."""
 
 import contextlib
+import json
 import re
 import uuid
 from dataclasses import dataclass
@@ -22,6 +23,28 @@ def row_of(service, session_id):
 
 def page_of(service, session_id):
     return f"{SESSIONS}{row_of(service, session_id)}/change/"
+
+
+COUNT_QUERIES = """
+import json, sys
+from django.contrib.auth.models import User
+from django.db import connection
+from django.test import Client, utils
+
+client = Client(HTTP_HOST="localhost")
+client.force_login(User.objects.get(username="admin"), "django.contrib.auth.backends.ModelBackend")
+for path in json.load(sys.stdin):
+    with utils.CaptureQueriesContext(connection) as queries:
+        assert client.get(path).status_code == 200
+    print(len(queries))
+"""
+
+
+async def count_queries(service, paths):
+    """For each page, rendered in a process of its own on the service's database."""
+    done = await service.manage("shell", "-v0", "-c", COUNT_QUERIES, stdin=json.dumps(paths))
+    assert done.returncode == 0, done.stderr
+    return [int(count) for count in done.stdout.split()]
 
 
 @dataclass

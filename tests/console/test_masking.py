@@ -16,6 +16,11 @@ def test_a_contact_is_hidden_in_a_result_that_is_cut_short_and_in_the_answer(nam
     assert "赵" not in view.text(json.dumps(name, ensure_ascii=False))
 
 
+def test_a_short_latin_name_is_hidden_as_a_word_and_a_run_of_backslashes_does_no_harm():
+    view = Masked({"xm1": {"value": "Li"}, "xm2": {"value": "\\" * 500 + "乙"}})
+    assert view.text("LI is a client" + "\\" * 2000) == f"{HIDDEN} is a client" + "\\" * 2000
+
+
 def test_last_digits_are_hidden_alone_and_not_inside_an_order_number():
     view = Masked({"sjwh1": {"value": "0129"}, "retired": {"value": "1"}})
     assert view.text("0129，订单2605200000000000129，共 1 件") == f"{HIDDEN}，订单2605200000000000129，共 1 件"

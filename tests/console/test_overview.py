@@ -48,6 +48,13 @@ async def test_the_overview_adds_up_all_workers_and_outlives_a_restart_and_delet
         assert "Password:" not in second.log
 
 
+async def test_turns_that_end_during_a_flush_are_counted_once(service, admin, session):
+    before = figure(await admin.get("/admin/"), "turns")
+    turns = [service.post("/chat", sessionId=f"{session}-{number}", text="你好") for number in range(40)]
+    await asyncio.gather(*turns, *(admin.get("/admin/") for _ in range(5)))
+    assert figure(await admin.get("/admin/"), "turns") == before + 40
+
+
 async def test_counts_are_stored_without_anybody_looking(service, session):
     await service.post("/set_info", sessionId=session, key="storedByTheTimer", value="x")
     await eventually(lambda: "storedByTheTimer" in str(service.query("SELECT counts FROM console_tally")))

@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 
 from agent_app import china_time
-from tests.console.staff import REVEALERS, SESSIONS, page_of, row_of
+from tests.console.staff import REVEALERS, SESSIONS, count_queries, page_of, row_of
 from tests.harness.gateway import ORDER, answering
 from tests.harness.model import DONE, delta, fails, says, sends, stalls, words
 from tests.harness.service import eventually
@@ -237,6 +237,19 @@ async def test_a_long_list_is_counted_only_so_far_yet_paged_and_exported_to_its_
     assert "250+ sessions" in await viewer.get(SESSIONS, q="粤C26000")
     listed = [each for page in range(1, 7) for each in (await viewer.get(SESSIONS, q="粤C26000", p=page)).sessions]
     assert sorted(listed) == sorted(ids) == sorted(row["Session id"] for row in await exported(viewer, "?q=粤C26000"))
+
+
+async def test_more_sessions_and_turns_take_no_more_queries(service, session):
+    async def add(count):
+        for number in range(count):
+            await service.ask(session, "电话13866660000")
+            await service.post("/chat", sessionId=f"{session}-{count}-{number}", text="转人工 13866660000")
+
+    await add(1)
+    paths = ["/admin/", f"{SESSIONS}?q=13866660000", page_of(service, session)]
+    few = await count_queries(service, paths)
+    await add(6)
+    assert await count_queries(service, paths) == few
 
 
 async def test_a_name_from_an_earlier_page_of_a_long_session_stays_masked(service, model, viewer, session):

@@ -50,6 +50,7 @@ def show(request: HttpRequest, pk: int) -> HttpResponse:
     view = Clear() if audit.EVERYTHING in revealed else _masked(session)
     paginator = Paginator(session.turns.order_by("id"), TURNS_A_PAGE)
     turns = paginator.get_page(request.GET.get("page", paginator.num_pages))
+    is_a_case = session.fields or session.stage or session.conversation in ("", "intake")
     return pages.page(
         request,
         "session",
@@ -60,7 +61,7 @@ def show(request: HttpRequest, pk: int) -> HttpResponse:
         revealed=revealed,
         page=turns,
         turns=[timeline.describe_turn(turn, view) for turn in turns],
-        groups=timeline.describe_fields(session.fields, view, revealed),
+        groups=timeline.describe_fields(session.fields, view, revealed) if is_a_case else [],
     )
 
 

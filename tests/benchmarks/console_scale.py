@@ -1,0 +1,110 @@
+"""Time the console's pages with 10,000 sessions of ten turns, and again with 100,000.
+
+    python -m tests.benchmarks.console_scale
+
+Ten real turns are copied into every session. Both sizes span the same 30 days, so each hour holds ten times as much.
+"""
+
+import asyncio
+import contextlib
+import json
+import statistics
+import time
+from datetime import UTC, datetime, timedelta
+
+from tests.console.staff import SESSIONS, administrator, count_queries
+from tests.harness import databases
+from tests.harness.gateway import ORDER
+from tests.harness.service import Service
+
+SIZES = (10_000, 100_000)
+TURNS = 10
+HOURS = 30 * 24
+ROUNDS = 21
+PAGES = {
+    "home, 24 hours": "/admin/",
+    "home, 30 days": "/admin/?period=month",
+    "list": SESSIONS,
+    "search by id": f"{SESSIONS}?q=session-5000",
+    "search by phone": f"{SESSIONS}?q=13900005000",
+    "search that finds nothing": f"{SESSIONS}?q=13700000000",
+    "filter: a rare failure": f"{SESSIONS}?failure=storage",
+    "filter: a stage": f"{SESSIONS}?stage=0000",
+    "filter: waiting": f"{SESSIONS}?handoff=waiting",
+    "filter: a conversation": f"{SESSIONS}?conversation=intake",
+    "filter: an unused conversation": f"{SESSIONS}?conversation=summary",
+    "one session": f"{SESSIONS}5000/change/",
+}
+SESSION_COLUMNS = 'id, "key", created_at, updated_at, conversation, stage, handoff, failure, version, states, fields'
+COPIED = "uid, outcome, cause, detail, basic, duration_ms, prompt_tokens, completion_tokens, messages, tools, attempts"
+
+
+def session_row(number, now):
+    age = timedelta(hours=HOURS) * (number * 0.6180339887 % 1)  # even, whatever the size
+    at, is_call = (now - age).strftime("%Y-%m-%d %H:%M:%S"), number % 4 == 0
+    handoff = "requested" if number % 20 == 0 else ""
+    stage = "0001" if handoff else "0000" if is_call else ""
+    failure = "storage" if number % 9973 == 0 else "model_timed_out" if number % 50 == 1 else ""
+    return number, f"session-{number}", at, at, "intake" if is_call else "assistant", stage, handoff, failure
+
+
+def insert(url, table, columns, rows, constants=""):
+    marks = ", ".join("?" if url.startswith("sqlite") else "%s" for _ in rows[0])
+    with contextlib.closing(databases.connect(url)) as connection:
+        cursor = connection.cursor()
+        cursor.execute("BEGIN")
+        cursor.executemany(f"INSERT INTO {table} ({columns}) VALUES ({marks}{constants})", rows)
+        cursor.execute("COMMIT")
+
+
+def fill(service, size):
+    url = service.settings.get("DATABASE_URL") or f"sqlite:///{service.settings['DATA_DIR']}/db.sqlite3"
+    numbers, now = range(2, size + 1), datetime.now(UTC)
+    sessions = [session_row(number, now) for number in numbers]
+    insert(url, "sessions_app_session", f"{SESSION_COLUMNS}, taken_handoff", sessions, ", 0, '{}', '{}', ''")
+    insert(url, "sessions_app_mention", "session_id, term", [(number, f"139{number:08}") for number in numbers])
+    service.query(
+        f"INSERT INTO sessions_app_turn (session_id, conversation, started_at, {COPIED}) "
+        f"SELECT s.id, s.conversation, s.created_at, {COPIED} FROM sessions_app_session s CROSS JOIN "
+        "(SELECT * FROM sessions_app_turn WHERE session_id = 1) t WHERE s.id > 1 ORDER BY s.id, t.id"
+    )
+    turns = size * TURNS // HOURS
+    spread = {str(bucket): turns // 40 + 1 for bucket in range(50, 90)}
+    counts = {"turns": {"ok": turns}, "tokens": {"prompt": 1000 * turns}, "endings": {"done": turns // 40}}
+    counts |= dict.fromkeys(("first_text:assistant", "first_text:intake", "tool:customer_order_query"), spread)
+    hours = [(int(time.time() // 3600) - back, json.dumps(counts)) for back in range(1, HOURS)]
+    insert(url, "console_tally", "hour, counts, batches", hours, ", '[]'")
+    if not url.startswith("sqlite"):  # as these servers soon do by themselves
+        for table in ("session", "turn", "mention"):
+            service.query(f"ANALYZE {'TABLE ' * url.startswith('mysql')}sessions_app_{table}")
+    assert service.query("SELECT COUNT(*) AS n FROM sessions_app_turn")[0]["n"] == size * TURNS
+
+
+async def milliseconds(staff, path):
+    start = time.perf_counter()
+    async with staff.http.get(staff.service.url + path, allow_redirects=False) as response:
+        assert response.status == 200
+        await response.read()
+    return (time.perf_counter() - start) * 1000
+
+
+async def main():
+    async with contextlib.AsyncExitStack() as stack:
+        staff, queries = [], []
+        for size in SIZES:
+            service = await stack.enter_async_context(Service())
+            for question in [f"查询订单{ORDER}", *["你好"] * (TURNS - 1)]:
+                await service.ask("pattern", question)
+            await asyncio.to_thread(fill, service, size)
+            staff.append(await stack.enter_async_context(administrator(service)))
+            queries.append(await count_queries(service, list(PAGES.values())))
+        print(f"| Page | {SIZES[0]:,} sessions | {SIZES[1]:,} sessions | Ratio | Queries |\n|---|---|---|---|---|")
+        for (name, path), *counts in zip(PAGES.items(), *queries, strict=True):
+            # In turns, so that other work on the machine slows both alike.
+            rounds = [[await milliseconds(each, path) for each in staff] for _ in range(ROUNDS)]
+            small, large = map(statistics.median, zip(*rounds, strict=True))
+            print(f"| {name} | {small:.0f} ms | {large:.0f} ms | {large / small:.1f} | {counts[0]}, {counts[1]} |")
+
+
+if __name__ == "__main__":
+    asyncio.run(main())
