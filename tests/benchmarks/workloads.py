@@ -88,13 +88,12 @@ async def turn_with_resent_history(service, model, scale):
 @workload
 async def chat_by_rules(service, model, scale):
     """An operation is one turn of a call, from the greeting to the photos."""
-    padding = "呃，" * (2 * scale - 2)
-    script = ["喂你好", "没有人受伤", "倒车的时候蹭到了", "没有", "十分钟前", "还在现场", "两辆", "对"]
+    script = ["喂你好", "没有人受伤", "倒车的时候蹭到了，" * scale, "没有", "十分钟前", "还在现场", "两辆", "对"]
     calls_under_way = []
 
     async def operation():
         session, step = calls_under_way.pop() if calls_under_way else (fresh(), 0)
-        reply = await succeeds(service, "/chat", session, text=padding + script[step])
+        reply = await succeeds(service, "/chat", session, text=script[step])
         assert reply["nextStageCode"] == ("2010" if step == len(script) - 1 else "1002"), reply
         assert not model.requests
         if step + 1 < len(script):
@@ -148,7 +147,7 @@ async def get_info(service, model, scale):
 async def delete_session(service, model, scale):
     sessions = await _sessions_with_fields(service, 200, scale)
     for session in sessions * scale:
-        await succeeds(service, "/chat", session, text="喂你好")
+        await succeeds(service, "/chat", session, text="稍等一下")
     return lambda: succeeds(service, "/delete_session", sessions.pop()), len(sessions)
 
 
