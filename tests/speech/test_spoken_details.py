@@ -157,3 +157,36 @@ def test_damaged_parts_are_named(text, part):
 def test_not_knowing_is_told_from_an_answer():
     assert all(map(does_not_know, ["不知道", "对方不给", "他不肯告诉我", "不晓得", "记不住", "身份证没带"]))
     assert not any(map(does_not_know, ["我知道", "幺三八", "我叫张伟", "等一下"]))
+
+
+@pytest.mark.parametrize("text", ["第二个是八", "还有四位", "还差两位", "我三点再给你", "我有三个号码", "身份证在二楼"])
+def test_numbers_about_the_number_are_not_part_of_it(text):
+    assert read_digits(text) == ""
+
+
+@pytest.mark.parametrize(
+    ("text", "digits"),
+    [("八百", "800"), ("一百三十八", "138"), ("双八", "88"), ("幺三五对幺三五", "135"), ("是五不是六", "5")],
+)
+def test_digits_may_be_grouped_echoed_or_told_from_a_wrong_one(text, digits):
+    assert read_digits(text) == digits
+
+
+@pytest.mark.parametrize("text", ["好像是京A12345", "京A12345最后一位是6", "京A12345吧记不清了"])
+def test_a_plate_that_is_guessed_or_amended_in_place_is_asked_again(text):
+    assert read_plate(text) is None
+
+
+@pytest.mark.parametrize(
+    "text", ["王总", "张阿姨", "陈警官", "他叫老张", "我叫他过来", "全责", "白色", "门坏了", "都行"]
+)
+def test_titles_and_words_that_open_with_a_surname_are_not_names(text):
+    assert read_name(text) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "part"),
+    [("他的车头撞了我的车尾", "车尾"), ("我在前面等你", None), ("后面再说吧", None), ("等红灯的时候", None)],
+)
+def test_a_part_named_for_another_reason_is_not_the_damage(text, part):
+    assert read_damaged_part(text) == part

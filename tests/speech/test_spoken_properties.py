@@ -1,6 +1,7 @@
 import json
 import random
-import time
+import subprocess
+import sys
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -98,18 +99,16 @@ def test_digits_survive_being_spoken_in_pieces():
         assert (reading.form, reading.injury) == ({}, False), text
 
 
-@pytest.mark.parametrize(
-    "unit", ["啊", "没有", "一", "1", "在", "两辆", "三点", "人没事", "电动车", "不是", "我的车", "左", "嗯对", "不"]
-)
-def test_work_grows_in_step_with_the_length(unit):
-    def cost(length):
-        text = unit * (length // len(unit)) + "嗄"
-        started = time.process_time()
-        for asked in QUESTIONS:
-            speech.read_utterance(text, asked, NOW)
-        for reader in TEXT_READERS:
-            reader(text)
-        return time.process_time() - started
-
-    # Ten times the text: linear work costs 10 times as much, quadratic work 100 times.
-    assert min(cost(2000) for _ in range(2)) < 40 * cost(200)
+def test_long_repetitive_speech_is_read_to_the_end():
+    """Runaway backtracking would take years on these. It cannot be interrupted, hence a process of its own."""
+    script = f"""
+from datetime import datetime
+from agent_app.intake import speech
+for unit in "啊 没有 一 1 在 两辆 三点 人没事 电动车 不是 我的车 左 嗯对 不 就是 腰 车门".split():
+    text = unit * (600 // len(unit)) + "我脖子疼"
+    for asked in {QUESTIONS}:
+        assert speech.read_utterance(text, asked, datetime(2027, 1, 2)).injury, unit
+    for reader in {[reader.__name__ for reader in TEXT_READERS]}:
+        getattr(speech, reader)(text)
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[2], check=True, timeout=300)

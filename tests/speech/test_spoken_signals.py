@@ -20,11 +20,12 @@ def cases(table):
     cases(
         {
             "drink": "他一身酒味 对方好像喝酒了 我中午喝了点啤酒 司机醉醺醺的 不是没喝酒",
-            "fled": "对方跑了 他撞完就开走了 肇事逃逸 那车没停就走了",
+            "fled": "对方跑了 他撞完就开走了 肇事逃逸 那车没停就走了 对方不见了",
             "immobile": "车开不了了 打不着火 得叫拖车 我车动不了",
             None: "我没喝酒 没闻到酒味 对方没跑 不用拖车 车门开不了 堵得走不动 车还能开 在酒店门口 一只狗跑了出来 "
             "他跑了过来 车跑偏了 "
-            "车还能不能开",
+            "车还能不能开 我跑了一天车了 车溜了撞到后车 他跑了吗 查酒驾的地方 撞了个拖车 发票开不了 "
+            "交警不来我不能走 前面堵着开不动",
         }
     ),
 )
@@ -37,8 +38,8 @@ def test_hazards_are_heard_and_their_denials_respected(text, hazard):
     cases(
         {
             True: "对 嗯对的 没错 没问题 都对 是的是的 好了 准备好了 可以开始 沒有問題 OK 对就是这个车牌 不用改 "
-            "是的没错谢谢 确认无误",
-            False: "不对 不是 错了 有问题 还没好 不对是三辆 对但是时间错了 没有 不太对",
+            "是的没错谢谢 确认无误 你没说错 一点没错",
+            False: "不对 不是 错了 有问题 还没好 不对是三辆 对但是时间错了 没有 不太对 不全对 对什么对",
             None: "好像是吧 对不对啊 你好 对方的车 不知道 嗯我想想 对是三辆 喂 是吗",
         }
     ),
@@ -61,6 +62,9 @@ def test_agreement_is_a_plain_yes_and_nothing_else(text, agrees):
         ("是三辆", {"vehicle_count": 3}, ()),
         ("应该是三辆车", {"vehicle_count": 3}, ()),
         ("车辆数改成一辆", {"vehicle_count": 1}, ()),
+        ("不对少了一辆", {}, ("vehicle_count",)),
+        ("时间早了十分钟", {}, ("accident_time",)),
+        ("我没说在现场", {}, ("is_on_scene",)),
         ("都没问题", {}, ()),
     ],
 )
@@ -71,7 +75,12 @@ def test_a_read_back_can_be_corrected_or_only_disputed(text, form, disputed):
 
 @pytest.mark.parametrize(
     ("text", "waits"),
-    cases({True: "等一下 稍等啊 我先把车停好 还没准备好 让我找找", False: "不用等 我在等红灯 在原地等着呢 我在等交警"}),
+    cases(
+        {
+            True: "等一下 稍等啊 我先把车停好 还没准备好 让我找找 你先别挂 我拿一下证件",
+            False: "不用等 我在等红灯 在原地等着呢 我在等交警 他让我等一下 我正在开车他撞过来",
+        }
+    ),
 )
 def test_asking_to_wait_is_told_from_waiting_at_a_light(text, waits):
     assert read(text).wants_to_wait is waits
@@ -134,3 +143,11 @@ def test_clock_times_in_a_reply_are_listed():
     assert clock_times("三点差十分") == [(2, 50)]
     assert clock_times("请您慢一点，离车远一点，十分钟前的事") == []
     assert clock_times("请注意以下两点：安全一点") == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["腰三八", "幺二零三", "1203", "右后腰线", "下摆臂断了", "保险杠骨架断了", "伤在左前门", "右边有划伤", "一辆卡车"],
+)
+def test_pieces_of_a_number_and_damage_to_a_car_raise_no_alarm(text):
+    assert not read(text).injury

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from . import signals
-from .answers import read_agreement, read_disputed
+from .answers import read_agreement, read_disputed, without_closing_apology
 from .cause import describes_collision
 from .finding import Finding
 from .injury import read_injury
@@ -39,12 +39,13 @@ def read_utterance(text: str, asked: str | None, now: datetime) -> Reading:
     said = normalise(text)
     if not said:
         return Reading()
+    facts = without_closing_apology(said)
     findings: dict[str, Finding[Any]] = {
-        "has_injury": read_injury(said, asked == "has_injury"),
-        "has_non_motor_vehicle_hit": read_non_motor(said, asked == "has_non_motor_vehicle_hit"),
-        "accident_time": find_time(said, now, asked == "accident_time"),
-        "is_on_scene": read_on_scene(said, asked == "is_on_scene"),
-        "vehicle_count": read_vehicle_count(said, asked == "vehicle_count"),
+        "has_injury": read_injury(facts, asked == "has_injury"),
+        "has_non_motor_vehicle_hit": read_non_motor(facts, asked == "has_non_motor_vehicle_hit"),
+        "accident_time": find_time(facts, now, asked == "accident_time"),
+        "is_on_scene": read_on_scene(facts, asked == "is_on_scene"),
+        "vehicle_count": read_vehicle_count(facts, asked == "vehicle_count"),
     }
     form = {key: finding.value for key, finding in findings.items() if finding.value is not None}
     if "accident_time" in form:

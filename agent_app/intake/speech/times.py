@@ -6,7 +6,9 @@ from datetime import date, datetime, time, timedelta
 from .finding import DOUBT, NOTHING, Finding
 from .lexicon import COLLISION, CORRECTION, FILLER, QUESTION, has_collision, is_unsure
 from .numerals import DIGITS, NUMERAL, NUMERAL_CHARS, read_number
+from .patterns import any_of, rule
 from .text import after, before, normalise
+from .vocabulary import is_clear_after, is_clear_before
 
 _DAYS_AGO = {"今": 0, "昨": 1, "前": 2, "大": 3}
 _PERIODS = {  # the hours that each part of the day may mean; 24 and up are past midnight
@@ -18,12 +20,12 @@ _PERIODS = {  # the hours that each part of the day may mean; 24 and up are past
     "晚上 晚间 夜里 夜间 夜晚 深夜 半夜 午夜 今晚 昨晚 昨夜 前晚 黑夜": range(17, 29),
 }
 _HOURS = {word: hours for names, hours in _PERIODS.items() for word in names.split()}
-_PERIOD = re.compile("|".join(_HOURS))
-_DAY = re.compile(
+_PERIOD = rule("|".join(_HOURS))
+_DAY = rule(
     rf"大前天|[今昨前][天晚]|[今昨][早夜]|(?P<iso>\d{{4}}[-/.]\d\d?[-/.]\d\d?)"
     rf"|(?:(?P<year>\d{{4}})年)?(?:(?P<month>{NUMERAL})月)?(?P<day>{NUMERAL})[号日](?![线楼门口路桥院出])"
 )
-_OTHER_DAY = re.compile(
+_OTHER_DAY = rule(
     r"明[天早晚儿日年]|后天|[周拜期][一二三四五六日天末]|[上下]个?(?:周|月|星期|礼拜)|[去前]年|那天|[几两三]天|元旦"
     r"|除夕|过年|跨年|[等待过]一?会|马上"
 )
@@ -33,7 +35,7 @@ _CLOCK = (
     rf"(?:差(?P<early>一刻钟?|[{NUMERAL_CHARS}]{{1,3}}分钟?)到?)?"
     rf"(?:(?<![\d.:/-])(?P<h>\d\d?)[:.](?P<m>\d\d)(?::\d\d)?(?![\d.])(?!个?小时)"
     rf"|(?P<hour>{NUMERAL})(?:点钟?|时(?![候速]))"
-    rf"(?:(?P<half>半)|过?(?P<quarters>[一三13])刻|差(?P<short>{_TO})|(?P<sharp>整)"
+    rf"(?:(?P<half>半)|过?(?P<quarters>[一三13])刻|还?[差欠少](?P<short>{_TO})|(?P<sharp>整)"
     rf"|(?P<past>过)?(?P<minute>{_MINUTES})(?P<unit>分)?)?)"
 )
 _SPAN = (
@@ -43,37 +45,54 @@ _SPAN = (
     rf"|(?P<minutes>{NUMERAL})分(?:钟|(?=[之以]?前)))"
     r"(?P<ago>(?:左右|的样子|吧)?[之以]?前(?![面边方车]))?"
 )
-_MENTION = re.compile(f"(?P<clock>{_CLOCK})|(?P<span>{_SPAN})")
-_VAGUE_TIME = re.compile(
-    rf"刚[才刚]|方才|刚[撞碰发出]|就现在|一会|不久|没多久|半天|(?:[几多来半]|[{NUMERAL_CHARS}])个?多?(?:分钟|小时)"
+_MENTION = rule(f"(?P<clock>{_CLOCK})|(?P<span>{_SPAN})")
+_VAGUE_TIME = rule(
+    rf"刚[才刚]|刚[撞碰发出]|就现在|一会|不久|没多久|半天|(?:[几多来半]|[{NUMERAL_CHARS}])个?多?(?:分钟|小时)"
     rf"|[{NUMERAL_CHARS}几]天[之以]?前"
 )
-_VAGUE_BEFORE = re.compile(
+_VAGUE_BEFORE = rule(
     r"(?:不到|没到|快到?|刚过|将近|接近|超过|不止|至少|最多|顶多|(?<!差不)多|[到至或几小大-]|或者|还是|好像是?"
     r"|可能是?|也许是?|再过|还[有要得])$"
 )
-_VAGUE_AFTER = re.compile(
+_VAGUE_AFTER = rule(
     rf"[多几来]|出头|不到|过|[之以]?[后内](?![面边方车])|以上|[到至或-][{NUMERAL_CHARS}半]|或者|还是|[之以]前|前$"
 )
-_A_LITTLE = re.compile(r"(?:[有快慢差好早晚等大小轻重了这那多少掉破远近高低]|稍微|安全|小心|注意|清楚|详细|具体|准确)$")
-_LEADS_TO_A_TIME = re.compile(rf"(?:^|{FILLER}|[是在就概约天对]|差不多|时间|改成)$")
-_DENIED = re.compile(r"(?<!不是)(?<![哦啊呃噢])不是(?:[今昨]天)?(?:[上中下]午|[早晚]上)?$")
+_A_LITTLE = rule(r"(?:[有快慢差好早晚等大小轻重了这那多少掉破远近高低]|稍微|安全|小心|注意|清楚|详细|具体|准确)$")
+_LEADS_TO_A_TIME = rule(rf"(?:^|{FILLER}|[是在就概约天对]|差不多|时间|改成)$")
+_DENIED = rule(r"(?<!不是)(?<![哦啊呃噢])不是(?:[今昨]天)?(?:[上中下]午|[早晚]上)?$")
 # Another event's time: 现在三点, 两点出的门, 等了十分钟.
-_OTHER_EVENT_BEFORE = re.compile(
-    r"(?:现在(?:都|是|已经|才){0,2}(?:[上中下]午|[早晚]上)?|[等堵开停走站聊吵跑]了?(?:有|快|大概|差不多|将近)?"
+_OTHER_EVENT_BEFORE = rule(
+    r"(?:(?<!到)现在(?:都|是|已经|才){0,2}(?:[上中下]午|[早晚]上)?|[等堵开停走站聊吵跑]了?(?:有|快|大概|差不多|将近)?"
     r"|[要得]赶?|(?<!大)约[了的])$"
 )
-_OTHER_EVENT_AFTER = re.compile(
+_OTHER_EVENT_AFTER = rule(
     r"(?:左右|的时候|[我他就才还要得已经]){0,4}(?:出的?[门发]|从|报[了的过]?[警案]|打[了的过]"
     r"|[下上]的?班(?!的?[路时])|[开有]个?会|赶|走[的了]|离开|到[的了家]|接|去|喝|吃|的[飞火高会])"
 )
-_ELAPSED = re.compile(f"{COLLISION}[完了的]{{1,2}}(?:有|都|已经|大概|也就|才){{0,2}}$")
-_TIED_TO_ACCIDENT = re.compile("时间|发生|的事|不对|错了|不是|应该是|改")
-_CORRECTS = re.compile(f"{CORRECTION}|不是|不,|应该是")
-_PADDING = re.compile(
+_THEN_THE_ACCIDENT = rule(rf"(?:左右|的时候|那会|[吧我们车就被给刚]){{0,4}}(?:{COLLISION}|发生|出的?事|的事)")
+# An amount that follows a time and is no part of it would have changed it.
+_UNREAD_AMOUNT = rule(
+    rf"[,还再又就]{{0,2}}(?:[差早晚]|[零加]?[{NUMERAL_CHARS}半]{{1,3}}(?![{NUMERAL_CHARS}辆台部个车点:]))(?!不多|上)"
+)
+_TELLING_THE_TIME = "|".join(
+    [
+        _DAY.pattern,
+        _PERIOD.pattern,
+        _OTHER_EVENT_AFTER.pattern,
+        any_of(
+            "(?:看[了过]?一?[下眼]?的?)?(?:表|手机|时间|(?:行车)?记录仪)上?(?:显示)? "
+            "当时 那时 那样 那阵子? 前后 上下 过去 估计 "
+            "估摸 约莫 准确 具体 算算 早 [刚吃]{1,2}[完过]了?[早中午晚]?饭 [上下]班的?(?:路上|时候|那会)"
+        ),
+    ]
+)
+_ELAPSED = rule(f"{COLLISION}(?:[完了的]{{0,2}}到现在|[完了的]{{1,2}})(?:有|都|已经|大概|也就|才){{0,2}}$")
+_TIED_TO_ACCIDENT = rule("时间|发生|的事|不对|错了|不是|应该是|改")
+_CORRECTS = rule(f"{CORRECTION}|不是|不,|应该是")
+_PADDING = rule(
     rf"{FILLER}|{_PERIOD.pattern}|[今昨前]天|大[概约]|差不多|左右|样子|时候|刚[才刚]|已经|过去?|[就是在吧有都也]"
 )
-_ASKING = re.compile(QUESTION)
+_ASKING = rule(QUESTION)
 _LONGEST_DAYS_AGO = 366
 _RECENT = timedelta(hours=6)
 
@@ -126,7 +145,7 @@ def find_time(text: str, now: datetime, asked: bool) -> Finding[datetime]:
         if _CORRECTS.search(text, position, match.start()):
             times.clear()
         position = match.end()
-        if _VAGUE_BEFORE.search(before(match)) or _VAGUE_AFTER.match(after(match)):
+        if _VAGUE_BEFORE.search(before(match)) or _VAGUE_AFTER.match(after(match)) or not _dates_the_accident(match):
             times.append(None)
         elif match["clock"]:
             times.append(_at_clock(match, now))
@@ -135,6 +154,15 @@ def find_time(text: str, now: datetime, asked: bool) -> Finding[datetime]:
     if len(set(times)) != 1 or times[0] is None or times[0] > now or _amended(text[position:]):
         return DOUBT
     return Finding(times[0])
+
+
+def _dates_the_accident(match: re.Match[str]) -> bool:
+    """Whether the words around a time leave no room for another event: 三点交警来的, 保险公司两点半."""
+    if _THEN_THE_ACCIDENT.match(after(match, 16)):
+        return True
+    if _UNREAD_AMOUNT.match(after(match)):
+        return False
+    return is_clear_before(match, 6, _TELLING_THE_TIME) and is_clear_after(match, 6, _TELLING_THE_TIME)
 
 
 def _amended(tail: str) -> bool:
@@ -146,7 +174,7 @@ def _amended(tail: str) -> bool:
 
 
 def _speaks_of_time(text: str) -> bool:
-    return any(rule.search(text) for rule in (_VAGUE_TIME, _PERIOD, _DAY, _OTHER_DAY)) or bool(_mentions(text))
+    return any(words.search(text) for words in (_VAGUE_TIME, _PERIOD, _DAY, _OTHER_DAY)) or bool(_mentions(text))
 
 
 def _mentions(text: str) -> list[re.Match[str]]:

@@ -5,142 +5,144 @@ import re
 from .finding import DOUBT, NOTHING, Finding
 from .lexicon import (
     BORDERLINE_VEHICLE,
+    CAR,
     COLLISION,
+    COLOUR,
     CONTACT,
     CORRECTION,
     FILLER,
     MOTOR_VEHICLE,
     NON_MOTOR_VEHICLE,
-    OBSTACLE,
+    PERSON,
     is_in_doubt,
 )
 from .numerals import NUMERAL, NUMERAL_CHARS, read_number
+from .parties import count_parties, speaks_of_parties
+from .patterns import any_of, rule
 from .text import after, before
+from .vocabulary import is_clear_after, is_clear_before
 
-_CAR = f"(?:{MOTOR_VEHICLE}|车子?辆?)"
-_COLOUR = "(?:[白黑红蓝灰银]色?的?)?"
-_COUNT = re.compile(
+_COUNT = rule(
     rf"(?<![第周期拜])(?P<n>{NUMERAL})(?:(?:[辆台部架]"
-    rf"|个(?={_CAR}|{NON_MOTOR_VEHICLE}))(?:{_COLOUR}(?:(?P<bike>{NON_MOTOR_VEHICLE})|{_CAR}))?"
+    rf"|个(?={CAR}|{NON_MOTOR_VEHICLE}))(?:{COLOUR}(?:(?P<bike>{NON_MOTOR_VEHICLE})|{CAR}))?"
     rf"|车(?![道人])|连[撞追]|(?P<loose>个(?=[,都就]|{FILLER}|吧|$)))(?!道|位)"
 )
-_BARE = re.compile(rf"(?:{FILLER}|[就是有]|一共|总共|只有){{0,6}}(?P<n>{NUMERAL})(?:{FILLER}|吧){{0,4}}")
-_VAGUE = re.compile(
-    r"(?<!还能)(?<!还能有)几[辆台个部]|[多来][辆台]|[辆台]车?(?:以上|左右|还是|或)|至少|起码|最少|不止|不只"
+_BARE = rule(rf"(?:{FILLER}|[就是有]|一共|总共|只有){{0,6}}(?P<n>{NUMERAL})(?:{FILLER}|吧){{0,4}}")
+_VAGUE = rule(
+    r"(?<!还能)(?<!还能有)几[辆台个部]|[多来][辆台]|[辆台]车?(?:以上|左右|还是|或)"
+    r"|至少|起码|最少|最多|顶多|不到.[辆台]|超过|不止|不只"
     rf"|[{NUMERAL_CHARS}][到至或-][{NUMERAL_CHARS}][辆台]|一堆|一串|好多"
 )
-_TOTAL = re.compile(
+_CORRECTS = rule(CORRECTION, "不是,?是|应该是|[哦啊]等等")
+_RESTATED = rule(rf"不是.[辆台部]|^(?:{FILLER}|对){{0,4}}(?:车?是)?.[辆台部]车?{FILLER}{{0,4}}$")
+_DENIED = rule(r"(?<![哦啊呃噢])(?<!不是)(?:不是|没有)$")
+_BORDERLINE = rule(f"{BORDERLINE_VEHICLE}|{NON_MOTOR_VEHICLE}")
+
+# What comes before a count.
+_TOTAL = rule(
     r"(?:一共|总共|共|总计|合计|拢共|加起来|加一起|涉及到?|(?:[加算连带]上?|包括)(?:我|(?:对方|他)(?=是))的?(?:这辆"
     r"|车)?(?:在内)?|数量?|我们|双方|我的?车?[和跟与](?:对方|他|前车|后车)的?车?(?=.?$))(?:就|是|有|才|只|了|这){0,3}$"
 )
-_RESTATED = re.compile(rf"不是.[辆台部]|^(?:{FILLER}|对){{0,4}}是?.[辆台部]车?{FILLER}{{0,4}}$")
-_NEXT_KIND = re.compile(rf"[,和跟加]?.[辆台个部](?:{MOTOR_VEHICLE}|{NON_MOTOR_VEHICLE})")
-_MORE = re.compile(",?(?:再?加|[和跟]|还有|另外|对方|他们)")
-_BESIDES_ME = re.compile(r"(?:除了|不算|不包括|不含|除开)我的?(?:这辆|车)?[以之]?外?,?(?:还有|另有|有|是|还)?$")
-_DENIED = re.compile(r"(?<![哦啊呃噢])(?<!不是)(?:不是|没有)$")
+_JUST = rule(r"(?<![方他面边家])就是?这?$|(?<=我)只有$|^前后$")
+_BESIDES_ME = rule(r"(?:除了|不算|不包括|不含|除开)我的?(?:这辆|车)?[以之]?外?,?(?:还有|另有|有|是|还)?$")
+_SOMEBODY_ELSE = rule("[和跟与]|对方|他|双方|[加算连带]上")
 # One party's vehicles, not the total: 撞了两辆, 对方一辆, 还有一辆.
-_PARTIAL = re.compile(
+_PARTIAL = rule(
     rf"(?:{CONTACT}[到了上着]{{0,2}}(?!就)|对方|对面|他们?|[前后旁]面?边?|路边|另外?|其中|[还又也]|[被跟和与把那这]"
     rf"|加上?|[堵停来过]了?着?)(?:的|是|有|还|就|停着|停的){{0,3}}$"
 )
-_COLLIDED = re.compile(rf"(?:发生了?|之间|互相|连环|轻微|[相的对小就]){{0,3}}{COLLISION}")
-_ALONE = re.compile(
-    rf"(?:就|光|只有|只是)是?我(?:自己|一个人?|自个儿?)?的?(?:这?一?[辆台部个]车?|车)?(?={FILLER}|$|没"
-    r"|[撞蹭刮碰])(?<!就是我)|单[车方]事故|^单[车方]$"
-    r"|没有?(?:别的|其他|其它|第二辆)的?(?:机动)?车"
+_ENDS_A_FACT = rule(
+    r"(?:^|,|受伤|伤人|没事|现场|[撞碰刮蹭]的|伤到人|车[头尾]|没撞到?电动车|^(?:没有(?:撞到)?|不是)[啊啦呀]是?|^没有)$"
 )
-_HIT_OBSTACLE = re.compile(rf"自[己个].{{0,8}}{OBSTACLE}")
-_PARTY = re.compile(
-    r"(?P<me>我(?!们)(?:自己|开)?的?)?(?P<other>对方|他|人家|[前后]面|[前后](?=车))?(?:的|是|那|这|开的|还有"
-    rf"|有){{0,2}}"
-    rf"(?:(?P<n>{NUMERAL})[辆台部个]|[辆台个])?{_COLOUR}(?:(?P<bike>{NON_MOTOR_VEHICLE})|(?P<car>{_CAR}))?"
+
+# What comes after it.
+_MORE = rule(",?(?:再?加|[和跟]|还有|另外|对方|他们)")
+_NEXT_KIND = rule(rf"[,和跟加]?.[辆台个部](?:{MOTOR_VEHICLE}|{NON_MOTOR_VEHICLE})")
+_COLLIDED = rule(rf"(?:发生了?|之间|互相|连环?|轻微|[相的对小就]){{0,3}}{COLLISION}")
+_STARTS_A_FACT = rule(r"$|,(?!.{0,4}[辆台])|人都?[没还]|没有?人|都是|我?们?都?还?在|[^,辆台]{1,4}(?:分钟|小时|点)")
+# Said after a count, these add a vehicle to it or take one away.
+_ADJUSTS = rule(r"(?:[外再另]加|[算加连带]上|还有|不算|除了|其中)(?![我他]|对方)|还在(?=.{0,3}[辆台])|[走跑到来]了")
+# 两辆车撞了我 and 两辆，还有一辆.
+_LEAVES_ONE_OUT = rule(rf"^.?{COLLISION}[了到上]{{0,2}}我|^把我|加上?我|[和跟]我|还有|另外|再加")
+_COUNTING = any_of(
+    "[数算]了?一?[下数] 路过 受损 相关 参与 车上.个人 [总合]计 就这 没别的 单[车方] 除了 不算 另外? [各光共事人] "
+    "掉沟里 最 一前一后 一大一小 [追连]撞? [边路]上 旁边 里面 挂车"
 )
-_JOINING = re.compile(rf"{FILLER}|{COLLISION}|加上?|还有|再|以及|没别的|[就是和跟与有只被到上吧]")
-_BORDERLINE = re.compile(f"{BORDERLINE_VEHICLE}|{NON_MOTOR_VEHICLE}")
-_CORRECTS = re.compile(f"{CORRECTION}|不是,?是|应该是")
+_MOST = 99
 
 
 def read_vehicle_count(text: str, asked: bool) -> Finding[int]:
     *earlier, last = _CORRECTS.split(text)
     said = last if _COUNT.search(last) or (asked and _BARE.fullmatch(last)) else text
-    counts = [match for match in _COUNT.finditer(said) if asked or not match["loose"]]
-    alone = _ALONE.search(said)
-    if not (asked or counts or alone):
+    counts = [
+        count for count in _COUNT.finditer(said) if asked or not count["loose"] or after(count).startswith("都是")
+    ]
+    if not (asked or counts or speaks_of_parties(said)):
         return DOUBT if _VAGUE.search(said) else NOTHING
     taken_back = earlier and said is text
     if _VAGUE.search(said) or taken_back or is_in_doubt(re.sub("大[概约](?=.{1,5}(?:分钟|小时|点))", "", said)):
         return DOUBT
     if asked and (bare := _BARE.fullmatch(said)):
-        return _found(read_number(bare["n"]))
+        number = read_number(bare["n"])
+        return DOUBT if number is None or number > _MOST else Finding(number)
 
-    counts = [match for match in counts if not _DENIED.search(before(match))]
+    counts = [count for count in counts if not _DENIED.search(before(count))]
     if (total := _total(said, counts, asked, correcting=bool(earlier or _RESTATED.search(said)))) is not None:
         return Finding(total)
-    if asked and (parties := _add_up(said)):
+    if parties := count_parties(said, asked):
         return Finding(parties)
-    if alone or (asked and _HIT_OBSTACLE.search(said)):
-        rest = _ALONE.sub("", said)
-        if (asked or (alone and "一" in alone[0]) or "单" in said or _HIT_OBSTACLE.search(said)) and not re.search(
-            f"对方|他|我们|[前后]车|追尾|[和跟两]|[辆台]|{MOTOR_VEHICLE}", rest
-        ):
-            return Finding(1)
     # 一辆货车追尾 only describes a party.
-    return DOUBT if asked or any(read_number(match["n"]) != 1 for match in counts) else NOTHING
-
-
-def _found(count: int | None) -> Finding[int]:
-    return DOUBT if count is None or count > 99 else Finding(count)
+    return DOUBT if asked or any(read_number(count["n"]) != 1 for count in counts) else NOTHING
 
 
 def _total(text: str, counts: list[re.Match[str]], asked: bool, correcting: bool) -> int | None:
     """The total that is said outright, if the other counts named fit inside it."""
     totals: set[int] = set()
     parts = 0
-    for match in counts:
-        number, lead, tail = read_number(match["n"]), before(match), after(match)
-        if number is None or number > 99:
+    for count in counts:
+        number, lead = read_number(count["n"]), before(count)
+        if number is None or number > _MOST:
             return None
-        if match["bike"]:
+        if count["bike"]:
             continue
-        if _BESIDES_ME.search(lead) or re.match(",?(?:不算|不包括)我", tail):
+        if count["loose"] and lead.endswith(("我们", "他们", "车上")) and number != 2:
+            return None  # 我们三个 may count people.
+        if _BESIDES_ME.search(lead) or re.match(",?(?:不算|不包括)我", after(count)):
             totals.add(number + 1)
-        elif _TOTAL.search(lead) and not re.search(f"{COLLISION}[了到]?我们$", lead) and not _MORE.match(tail):
+        elif _is_called_the_total(count, number, parts):
             totals.add(number)
         elif (
             parts
             or _PARTIAL.search(lead)
-            or (
-                number == 1
-                and (
-                    len(counts) > 1
-                    or not (asked or (correcting and (not lead or lead.endswith(("是", ",")))))
-                    or _names_another(text, match)
-                )
-            )
+            or (number == 1 and _is_one_party(count, len(counts), asked, correcting))
+            or not (asked or correcting or _sums_up(count))
         ):
             parts += number
-        elif asked or correcting or lead.endswith(("就", "就是", "只有")) or _COLLIDED.match(tail):
-            # 两辆车撞了我 and 两辆，还有一辆 leave somebody out.
-            if (
-                re.search(rf"^.?{COLLISION}[了到上]{{0,2}}我|^把我|加上?我|[和跟]我|还有|另外|再加", tail)
-                and not correcting
-            ):
-                return None
-            # 两辆小车一辆货车 is a list; 两辆车，一辆轿车一辆货车 is a total and its parts.
-            if _NEXT_KIND.match(tail) and (len(counts) == 2 or re.search(MOTOR_VEHICLE, match[0])):
-                return None
+        elif _is_the_last_word(count, len(counts), correcting):
             totals.add(number)
         else:
-            parts += number
+            return None
     if len(totals) != 1 or parts > (total := totals.pop()):
         return None
-    # A total said beside a bicycle may count the bicycle.
-    bike = _BORDERLINE.search(text)
-    return None if bike and not re.search("没|不", before(bike, 6)) else total
+    return None if _may_count_a_bicycle(text, counts) else total
 
 
-def _names_another(text: str, count: re.Match[str]) -> bool:
-    rest = text[: count.start()] + text[count.end() :]
+def _is_called_the_total(count: re.Match[str], number: int, parts: int) -> bool:
+    """一共两辆, 就两辆. In 我的车和他的一辆皮卡 the same words only list the parties."""
+    lead = before(count)
+    if _MORE.match(after(count)):
+        return False
+    if _TOTAL.search(lead) and not re.search(f"{COLLISION}[了到]?我们$", lead):
+        return number > 1 or not _SOMEBODY_ELSE.search(lead)
+    return number > max(parts, 1) and bool(_JUST.search(lead)) and not _ADJUSTS.search(after(count))
+
+
+def _is_one_party(count: re.Match[str], counts: int, asked: bool, correcting: bool) -> bool:
+    """一辆 is the total only as an answer or a correction, with no other vehicle in sight."""
+    lead = before(count)
+    if counts > 1 or not (asked or (correcting and (not lead or lead.endswith(("是", ","))))):
+        return True
+    rest = count.string[: count.start()] + count.string[count.end() :]
     if re.search(MOTOR_VEHICLE, count[0]) and not re.search("[就只我共]", rest):
         return True  # 一辆出租车 may be what the caller hit.
     return bool(
@@ -148,21 +150,33 @@ def _names_another(text: str, count: re.Match[str]) -> bool:
     )
 
 
-def _add_up(text: str) -> int | None:
-    """我的车加上对方一辆出租车 is two. Every word must be a party or join two of them."""
-    parties = [match for match in _PARTY.finditer(text) if any(match.group("me", "other", "n", "car", "bike"))]
-    if len(parties) < 2 or _JOINING.sub("", _PARTY.sub("", text)) or re.search(BORDERLINE_VEHICLE, text):
-        return None
-    mine = sum(bool(party["me"]) for party in parties)
-    unnumbered_others = sum(party["other"] in ("对方", "他", "人家") for party in parties)
-    # Without 我, parties placed around the caller leave the caller's own car out.
-    if mine > 1 or unnumbered_others > 1 or (not mine and any(party["other"] for party in parties)):
-        return None
-    if any((party["me"] and party["other"]) or party[0].startswith("是") for party in parties[1:]):
-        return None
-    numbers = [read_number(party["n"] or "1") for party in parties if not party["bike"]]
-    first, *others = [number or 0 for number in numbers] or [0]
-    # 两辆小车一辆宝马一辆奥迪 may be a total and then its parts.
-    if None in numbers or (first > 1 and first == sum(others)):
-        return None
-    return first + sum(others)
+def _sums_up(count: re.Match[str]) -> bool:
+    """Whether a count reads as the total even unasked: 就两辆, 两车追尾, 没人受伤两台车."""
+    lead, tail = before(count), after(count)
+    return bool(
+        lead.endswith(("就", "就是", "只有"))
+        or tail.startswith("都还在现场")
+        or _COLLIDED.match(tail)
+        or (_ENDS_A_FACT.search(lead) and _STARTS_A_FACT.match(tail))
+    )
+
+
+def _is_the_last_word(count: re.Match[str], counts: int, correcting: bool) -> bool:
+    """Whether nothing around a count adds to it, takes from it or gives it to something else (我家有两辆车)."""
+    tail = after(count)
+    if not correcting and (_LEAVES_ONE_OUT.search(tail) or _ADJUSTS.search(tail)):
+        return False
+    # 两辆小车一辆货车 is a list; 两辆车，一辆轿车一辆货车 is a total and its parts.
+    if _NEXT_KIND.match(tail) and (counts == 2 or re.search(MOTOR_VEHICLE, count[0])):
+        return False
+    return _sums_up(count) or (
+        is_clear_before(count, 4, _COUNTING) and is_clear_after(count, 4, f"{_COUNTING}|{PERSON}")
+    )
+
+
+def _may_count_a_bicycle(text: str, counts: list[re.Match[str]]) -> bool:
+    bicycle = _BORDERLINE.search(text)
+    each_names_its_kind = len(counts) > 1 and all(
+        count["bike"] or re.search(MOTOR_VEHICLE, count[0]) for count in counts
+    )
+    return bool(bicycle and not each_names_its_kind and not re.search("没|不", before(bicycle, 6)))
