@@ -19,6 +19,7 @@ from daphne.ws_protocol import WebSocketProtocol
 from django.conf import settings
 
 from agent_app.console import counting
+from agent_app.knowledge import search
 from agent_app.llm import transport as providers
 from agent_app.turn import worker
 from agent_app.ws.consumer import ChatConsumer
@@ -159,6 +160,7 @@ class Server(daphne.Server):
         for number in (signal.SIGTERM, signal.SIGINT):
             daphne.twisted_loop.add_signal_handler(number, self._on_signal)
         counting.start()
+        self._warming = daphne.twisted_loop.create_task(search.warm_up())
         self._on_listening()
 
     async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:

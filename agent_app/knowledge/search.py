@@ -1,12 +1,14 @@
 """Search the knowledge base."""
 
 import asyncio
+import contextlib
 import logging
 from functools import cache
 from typing import TYPE_CHECKING
 
 from agent_app.knowledge import embedding, unanswered
 from agent_app.knowledge.hits import Hit, Meaning
+from agent_app.knowledge.models import Passage
 from sessions_app.database import Threads
 from sessions_app.errors import StorageFailed
 from sessions_app.json_text import storable
@@ -44,6 +46,17 @@ async def search_for_customer(question: str) -> list[Hit]:
         except StorageFailed as error:
             logger.warning("An unanswered question was not recorded: %s", error)
     return hits
+
+
+async def warm_up() -> None:
+    """Build the index now, so that the first customer does not wait for a large one."""
+    with contextlib.suppress(StorageFailed):  # the first search will try again
+        await _ranking.call(_build_if_any)
+
+
+def _build_if_any() -> None:
+    if Passage.objects.exists():
+        _rank("", None, 1, 0)
 
 
 def _rank(query: str, meaning: Meaning | None, top_k: int, near_misses: int) -> list[Hit]:

@@ -1,15 +1,15 @@
 """Turn text into search terms: Chinese characters and their pairs, and whole words in other scripts."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from operator import add
 
+from agent_app.spelling import simplify
+
 _HAN = "\u3400-\u9fff\U00020000-\U0003134f"
 _RUN = re.compile(rf"([{_HAN}]+)|(\d{{1,40}}|[^\W\d_{_HAN}]{{1,40}})")
 _CHARACTERS = re.compile(f"[{_HAN}]")
-_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 # Chinese has no spaces: one between two characters is a wrapped line or a typist's habit.
 _GAP = re.compile(rf"(?<=[{_HAN}])(?:[ \t]+|\r?\n)(?=[{_HAN}])")
 
@@ -41,8 +41,8 @@ _FILLER = _any_of(_FILLER_WORDS.split())
 
 
 def normalise(text: str) -> str:
-    """One spelling for full-width and half-width, upper and lower case, spaced and unspaced."""
-    return _GAP.sub("", _INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).casefold())
+    """One spelling for any width, case or script, spaced or unspaced."""
+    return _GAP.sub("", simplify(text))
 
 
 def terms_of(text: str) -> list[str]:
