@@ -33,7 +33,7 @@ def take_out_denials(text: str, asked: bool) -> tuple[str, set[str]]:
 
     def take_out(match: re.Match[str], answers_the_question: bool) -> str:
         if ends_in_denial(before(match)) or unhurt.DENIED_AFTERWARDS.match(after(match)) or _nobody_is_not(match):
-            return "?" if before(match).startswith("不敢") else "受伤"
+            return "?" if before(match).startswith("不敢") else "受伤了"
         if answers_the_question and not _CORRECTION.search(after(match, 20)):
             cleared.add(_whom(match, asked))
         return ","
@@ -86,6 +86,8 @@ def _whom(match: re.Match[str], asked: bool) -> str:
     kind = subject.lastgroup if subject else None
     if kind == "all" and not asked and not re.search("[伤事人]", match[0]):
         return "unnamed"  # 两边都没问题 may be about the road.
+    if "受伤" in match[0] and re.search("[辆台个]车都$", before(match)):
+        return "all"
     if kind in ("all", "people"):
         return "me" if re.search("我们?(?:这边|这?车[上里])的?[^,对他和跟]{0,5}$", before(match)) else "all"
     if kind:

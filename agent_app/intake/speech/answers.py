@@ -38,7 +38,7 @@ def without_closing_apology(text: str) -> str:
 
 def read_yes_no(text: str) -> bool | None:
     """The yes or no that opens the utterance, or opens its last correction."""
-    last = split_corrections(text)[-1]
+    last = split_corrections(text)[-1] or text  # 不是不是 with nothing after it is the answer itself.
     match = _LEADING.match(last.lstrip("了,"))
     if not match or _NOT_AN_ANSWER.match(match.string, match.end()):
         return None

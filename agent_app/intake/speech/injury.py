@@ -13,7 +13,7 @@ from .patterns import rule
 _SIGN_OF_HARM = rule(
     f"{words.HARM}|{words.DANGER}|{words.BODY_PART}|{words.PERSON_IN_TROUBLE}"
     f"|{words.SHORT_BODY_PART}[^,车]{{0,5}}{words.HARM_TO_A_PART}"
-    f"|[磕碰撞擦划刮割扎夹压轧砸烫闪扭挤][到了着破在进]{{0,2}}[我他]?的?[左右]?{words.SHORT_BODY_PART}"
+    f"|[磕碰撞擦划刮割扎夹压轧砸烫闪扭挤打弹崩硌][到了着破在进]{{0,2}}[我他]?的?[左右]?{words.SHORT_BODY_PART}"
 )
 _PEDESTRIAN_HIT = rule(words.PEDESTRIAN_HIT)
 # Answers that say how many or how badly, and so say yes.
@@ -34,6 +34,8 @@ def read_injury(text: str, asked: bool) -> Finding[bool]:
     text = without_lookalikes(unhurt.SLIP.sub("", text))
     rest, questions = unhurt.ASKING.subn("?", unhurt.IMAGINED.sub(",", text))
     rest, cleared = take_out_denials(rest, asked)
+    if cleared or questions:
+        rest = unhurt.ECHOED.sub(",", rest)
     answer = read_yes_no(text) if asked else None
 
     pedestrian_cleared = cleared - {"me", "thing", "unnamed"}

@@ -3,7 +3,7 @@
 import re
 
 from .injury_words import BODY_PART
-from .lexicon import CAR_PART, OBSTACLE
+from .lexicon import CAR_PART, OBSTACLE, PERSON
 from .numerals import NUMERAL_CHARS
 from .patterns import any_of, rule
 from .text import before
@@ -20,6 +20,11 @@ _CAR_HURT = rule(
     r"|[擦磕蹭刮划撞]?[破掉]了?一?[点块层]?[皮相]|[擦磕蹭]破|[划刮裂]?了?一?[道个条]大?口子|瘫痪?"
     r"|毁容)(?![者员亡]|[到着](?!了?(?:$|,|人没))|人(?![都也倒]?没)|了?[我他手脚头脸一两三几])"
 )
+# Once people are cleared, the car may be hurt in any words: 人没事，就是新车第一天就挂彩了.
+_ONLY_THE_CAR = rule(
+    rf"(?<=没事|受伤|没伤),?(?:就是?|只是|不过|但是?)[我这那的辆台新爱]{{0,4}}{_CAR}(?![上里内主祸])"
+    rf"(?:(?!{PERSON}|[我,夹压砸把]).){{1,6}}?(?:挂了?点?彩|受了?点?伤|负伤|破相)了?$"
+)
 _DONE_BY_THE_CAR = rule("(?:[被让给叫遭][^,]{0,4}|[撞碰骑开下坐翻刹倒][了到上]?)$")
 
 _FEELINGS = any_of(
@@ -33,7 +38,8 @@ _IDIOMS = any_of(
     "头都?大了? 一个头两个大 焦头烂额 劈头盖脸 没头没脑 倒霉[到透][头顶]? 丢脸 没脸 脸都[气吓][绿白] 脸红脖子粗 黑着脸 "
     "手气 手头 手足无措 措手不及 动手 搭把手 棘手 嘴[硬臭碎] [吵拌斗顶]了?(?:几句)?嘴 一嘴 傻眼 [不没]长眼睛? 眼皮底下 "
     "心都?碎 吓得我?心脏?[都直]?(?:怦怦|砰砰|扑通扑通)直?跳 被?[他人]?气得(?:够呛|不行|不轻|要死) "
-    "心惊肉跳 提心吊胆 心脏都?快?要?[吓跳]出来 肠子都?悔青 肺都?快?要?气炸 牙痒痒 一肚子[火气委] 腰包 "
+    "心惊肉跳 (?:差一?点|快)吓出心脏病 提心吊胆 心脏都?快?要?[吓跳]出来 "
+    "肠子都?悔青 肺都?快?要?气炸 牙痒痒 一肚子[火气委] 腰包 "
     "鸡毛蒜皮 拖后腿 跑断腿 跑腿 花了?血本 割肉 脑筋 一根筋"
 )
 # An ache that comes of worry or of the bill.
@@ -49,7 +55,7 @@ _WORDS_WITH_A_BODY_PART = any_of(
     "手[机刹续动套] [对顺随新老二生骑把扶招挥握]手 [左右]手[边侧] 转手 [一两]脚(?=油|刹|急|踩|没) 脚[垫刹] "
     "一?[眨转]眼 [一两]眼 眼[看瞅镜] [晃刺显耀]眼睛? 手滑 皮卡 (?<![被人])卡车 "
     "(?<!法)(?<!能)(?:没有?|不敢|没敢)动弹(?!不) 铁皮 漆皮 扯皮 翻脸 [左右]前脸 "
-    "[左右后]边?屁股 屁股(?=被?[追顶怼])"
+    "[左右后]边?屁股 屁股(?=被?[追顶怼]) 点背 挺背的"
 )
 # The body at work, in the story of how it happened.
 _BODY_IN_USE = any_of(
@@ -65,6 +71,8 @@ _HARM_TO_A_THING = "|".join(
         rf"伤[到了着]了?点?(?:{CAR_PART}|车)|受?伤的(?:只有"
         r"|[就只]?是)我?的?(?:爱?车子?|钱包)(?![上里主])(?:,?不是人)?|(?<=[哦啊呃])不是人(?=是车)",
         rf"车[^,人]{{0,4}}损伤|(?<![骑开下上坐撞刹倒停]){_CAR}的?(?:脸|鼻子|腰|肚子|下巴|耳朵|胳膊肘?|皮)",
+        r"(?<!连人带)车[都也就]?[躺倒]在?了?地上",
+        r"车被[^,我]{0,3}屁股",
         r"[撞碰追顶怼蹭刮亲][到了上在]{0,2}(?:我|他|前车|对方|人家)?的?车?屁股",
         r"(?:刹车|车子?|方向盘?|打火|手机|系统|喇叭[他也都]{0,2})也?都?没有?反应|胎都?没气了",
         rf"{_THING}(?:被|给)?(?:卡[在到]|撞飞|倒在|趴在?|躺在|碾)"
@@ -111,7 +119,7 @@ _LOOKALIKE = rule(
 
 def without_lookalikes(text: str) -> str:
     """The text with 车 for each look-alike, so that what is said of it next reads as said of a thing."""
-    text = _CAR_HURT.sub(_unless_it_hurt_somebody, text)
+    text = _CAR_HURT.sub(_unless_it_hurt_somebody, _ONLY_THE_CAR.sub(",车", text))
     return _CAR_HURT.sub(_unless_it_hurt_somebody, _LOOKALIKE.sub("车", text))
 
 

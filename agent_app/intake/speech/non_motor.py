@@ -38,11 +38,11 @@ _WHICH = (
 _CONTACT = rf"(?:{COLLISION}{{1,2}}[到了上着倒翻]{{0,2}})"
 _DENIED_BEFORE = rule(rf"(?:没有?|不是|不涉及|无|未|不算|哪有|哪来的?)(?:涉及到?|[跟和]|{_CONTACT})?{_WHICH}$")
 _DENIED_AFTER = rule(
-    r"(?:什么的|之类的?|倒是?|[都也是啊,]){0,3}(?:没有(?!人|事|受|伤|什么|[看刹停让倒坏])|不涉及)"
+    r"(?:什么的|之类的?|倒是?|一[个辆台]|[都也是啊,]){0,3}(?:没有(?!人|事|受|伤|什么|[看刹停让倒坏])|不涉及)"
     r"|.{0,8}(?:没有?关系|无关)"
 )
 _AVOIDED = rule(
-    r"(?:差(?:那么)?一?点点?|险些|差些|几乎|眼看就?要|(?:本来|快|就)要"
+    r"(?:差(?:那么)?一?点点?|险些|差些|几乎|眼[看瞅]着?就?要|(?:本来|快|就)要"
     rf"|[躲避让闪绕][开让]?)就?[了着]?(?:{_CONTACT}|[把被跟和])?{_WHICH}$"
 )
 _MISSED = rule(r"没有?(?:真的?)?[撞碰刮蹭挨擦剐][到上着]?|躲[开过]|避开|闪开|让开")
@@ -69,7 +69,7 @@ _BYSTANDER = rule("路过|经过|看热闹|旁边|边上|围观|目击|过去了
 _MOTORS_ONLY = rule(
     r"(?:[都全]是|只有|^有(?=一?[辆个台]?摩托)|就是?|(?<!不)是|撞的|[骑开]的"
     r"|两[辆台个部])(?:[一两]?[辆台个部架]|我们|电动的?|加油的|纯电的?"
-    rf"|[开骑]|[男女]式|踏板|大排量|普通的?|烧[汽柴]?油的){{0,3}}{MOTOR_VEHICLE}"
+    rf"|[开骑]|[男女]式|踏板|机动的|大排量|普通的?|[烧加][汽柴]?油的){{0,3}}{MOTOR_VEHICLE}"
     rf"|{MOTOR_VEHICLE}[撞碰和跟]{MOTOR_VEHICLE}|(?:只|就|的是|自己).{{0,4}}{OBSTACLE}"
 )
 _ONLY_MY_CAR = rule(rf"我的?(?:车?是|开的是?)一?[辆台个]?{MOTOR_VEHICLE}")
@@ -116,6 +116,8 @@ def _role(mention: re.Match[str], asked: bool) -> str:
     if _NOT_ITSELF.match(tail) or re.search("以为|还当|担心|怕|上次|以前|说我", lead):
         return "unclear"
     if denied := _DENIED_BEFORE.search(lead):
+        if re.match(f"不是{COLLISION}[到上]?了", denied[0]):
+            return "unclear"  # 也不是，蹭到了电瓶车: the pause is not heard.
         return "hit" if ends_in_denial(lead[: denied.start()]) else "denied"
     if mention[0] == "电动车":
         if _ELECTRIC_CAR.search(mention.string) and not _BESIDE_A_CAR.search(mention.string):

@@ -27,7 +27,7 @@ _ONLY_US = rule("^[^就]{0,8}就是?(?=我的?车?[和跟与][^,]{1,8}$)")
 _BOTH_PARTIES = rule("^(?:就是?|是)?(?:双[方车]事故|我们两[家人]的车)[啊呀的]?$")
 _ALONE = rule(
     rf"(?:就|光|只有|只是)是?我(?:自己|一个人?|自个儿?)?的?(?:这?一?[辆台部个]车?|车)?(?={FILLER}|$|没|人[都也]?没"
-    r"|[撞蹭刮碰磕怼])(?<!就是我)|单[车方]事故|^单[车方]$"
+    r"|[撞蹭刮碰磕怼])(?<!就是我)|单[车方]事故"
     r"|没有?(?:[撞碰][到着]?|[跟和])?(?:(?:别的|别人的|其他|其它)的?(?:机动)?车|第二[辆台]车?)"
 )
 _HIT_OBSTACLE = rule(rf"自[己个].{{0,8}}{OBSTACLE}")
@@ -52,6 +52,8 @@ def count_parties(text: str, asked: bool) -> int | None:
 def _is_alone(text: str, asked: bool) -> bool:
     """Unasked, 就我 and 没别的车 may tell of the road, so they need more to go on."""
     alone, hit_obstacle = _ALONE.search(text), _HIT_OBSTACLE.search(text)
+    if asked and text in ("单车", "单方"):
+        return True
     said = (alone or hit_obstacle) if asked else alone and ("一" in alone[0] or "单" in text or hit_obstacle)
     return bool(said) and not _ANOTHER_PARTY.search(_ALONE.sub("", text))
 

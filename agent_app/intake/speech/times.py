@@ -88,7 +88,7 @@ _TELLING_THE_TIME = "|".join(
 )
 _ELAPSED = rule(f"{COLLISION}(?:[完了的]{{0,2}}到现在|[完了的]{{1,2}})(?:有|都|已经|大概|也就|才){{0,2}}$")
 _TIED_TO_ACCIDENT = rule("时间|发生|的事|不对|错了|不是|应该是|改")
-_CORRECTS = rule(f"{CORRECTION}|不是|不,|应该是")
+_CORRECTS = rule(f"{CORRECTION}|不是|不,|应该是|[哦噢]是")
 _PADDING = rule(
     rf"{FILLER}|{_PERIOD.pattern}|[今昨前]天|大[概约]|差不多|左右|样子|时候|刚[才刚]|已经|过去?|[就是在吧有都也]"
 )
