@@ -2,10 +2,16 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from datetime import date
+from itertools import accumulate
 
 LENGTH = 19
-_GROUPED_DIGITS = re.compile(r"[0-9]+(?:(?:[^\S\n]|[-‐–—_·\u200b]){1,3}[0-9]+)*")
+# Pasting brings invisible joiners and direction marks along.
+_GAP = r"[^\S\n]|[-‐-—−－_·\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]"
+_GROUPED = re.compile(rf"\d+(?:(?:{_GAP}){{1,4}}\d+)*")
+_PUNCTUATED = re.compile(rf"\d+(?:(?:{_GAP}|[\n,，.．/]){{1,4}}\d+)*")
+_PHONE = re.compile(r"1[3-9]\d{9}")
 
 
 def _is_order_id(digits: str, today: date) -> bool:
@@ -16,19 +22,28 @@ def _is_order_id(digits: str, today: date) -> bool:
         return False
 
 
+def _groups(run: str) -> list[str]:
+    # Only digits are normalised: the ① before an id would become a digit of it.
+    return [unicodedata.normalize("NFKC", group) for group in re.findall(r"\d+", run)]
+
+
+def _ids_among(groups: list[str], today: date) -> Iterator[str]:
+    """Ids that stand beside other numbers. A phone is passed over whole, or its tail could begin one."""
+    start = 0
+    while start < len(groups):
+        joins = list(accumulate(groups[start : start + LENGTH]))
+        order_id = next((digits for digits in joins if _is_order_id(digits, today)), None)
+        if order_id:
+            yield order_id
+        start += joins.index(order_id or next(filter(_PHONE.fullmatch, joins), joins[0])) + 1
+
+
 def find_order_ids(text: str, today: date) -> list[str]:
     """Each id once, in the order written, whether in one piece, in groups or in full-width digits."""
     found = []
-    for run in _GROUPED_DIGITS.findall(unicodedata.normalize("NFKC", text)):
-        groups = re.findall("[0-9]+", run)
-        start = 0
-        while start < len(groups):
-            digits, end = "", start
-            while end < len(groups) and len(digits) < LENGTH:
-                digits, end = digits + groups[end], end + 1
-            if _is_order_id(digits, today):
-                found.append(digits)
-                start = end
-            else:
-                start += 1
+    for run in _PUNCTUATED.findall(text):
+        if _is_order_id(whole := "".join(_groups(run)), today):
+            found.append(whole)
+        elif len(whole) > LENGTH:  # here a comma or a stop parts two numbers
+            found += [each for part in _GROUPED.findall(run) for each in _ids_among(_groups(part), today)]
     return list(dict.fromkeys(found))
