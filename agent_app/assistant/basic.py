@@ -56,10 +56,11 @@ WHAT_NEXT = {
 
 _MY_JOBS = re.compile(r"我.{0,6}(服务单|工单|接的单|接了.{0,3}单|派给我)|派给我的")
 _MY_ORDERS = re.compile(
-    r"(我|最近|历史|所有|全部)[的都有哪些几个笔最近所全部下过了什么]{0,8}(订单|单子)|我下(的|过|了).{0,3}单"
-    r"|^(帮我|请|麻烦)?(查|看|查询|查看|查查|看看)?(一?下)?订单(列表|记录|状态|进度)?[。？?！!\s]*$"
+    r"(我|最近|历史|所有|全部)\w{0,8}(订单|单子)|我下(的|过|了).{0,3}单"
+    r"|(^|[查看]询?|一下)下?订单(列表|记录|状态|进度|查询)?[吗呢吧]?\W*$"
 )
-_ABOUT_RULES = re.compile(r"取消|退款|改期|发票|怎么(?!样)|如何|能不能|可以|规则|扣")
+# "可以取消吗" asks for a rule, and "可以查一下吗" is only polite.
+_ABOUT_RULES = re.compile(r"取消|退款|改|删|发票|规则|扣|投诉|(怎么(?!样)|如何|能不能|可以)(?!.{0,6}[查看])")
 _SMALL_TALK = re.compile(r"\W*(你好|您好|在吗|在不在|喂|谢谢|好的|再见|帮助|hi|hello|help)?[啊呀哈\W]*", re.IGNORECASE)
 
 
@@ -68,7 +69,7 @@ def choose_call(question: str, offered: Mapping[str, Tool]) -> tuple[Tool, Json]
     question = question.strip()[:1000]
     if not _ABOUT_RULES.search(question):
         for pattern, tool in ((_MY_JOBS, tools.MY_JOBS), (_MY_ORDERS, tools.MY_ORDERS)):
-            if pattern.search(question):
+            if pattern.search("".join(question.split())):
                 return (tool, {}) if tool.name in offered else None
     if _SMALL_TALK.fullmatch(question) or re.search(r"\d{15}", question):
         return None
@@ -100,7 +101,7 @@ def _section(result: Result) -> str:
     if result.tool in (tools.MY_ORDERS.name, tools.MY_JOBS.name):
         if isinstance(data, list):
             return _order_list([order for order in data if _is_order(order)])
-        says_none = isinstance(data, str) and re.search("暂无|没有", data)
+        says_none = re.search(r"(暂无|没有|未找到|未查询?到)[^，。权]{0,6}(单|记录|数据)", _sentence(result))
         return _order_list([]) if says_none else CANNOT_CHECK.format("您的订单")
     if result.tool == tools.KNOWLEDGE.name:
         if isinstance(data, list):
@@ -114,11 +115,14 @@ def _is_order(data: Any) -> bool:
     return isinstance(data, dict) and not data.get("error") and bool(data.keys() & ROWS.keys())
 
 
-def _says_not_found(result: Result) -> bool:
+def _sentence(result: Result) -> str:
+    """What Java said in place of a record."""
     said = result.data.get("error") if isinstance(result.data, dict) else result.data
-    return isinstance(said, str) and bool(
-        re.search(r"订单[\s\d:：]{0,24}不存在|(未找到|没有找到|查无)[该此]?订单", said)
-    )
+    return said if isinstance(said, str) else ""
+
+
+def _says_not_found(result: Result) -> bool:
+    return bool(re.search(r"订单[\s\d:：]{0,24}不存在|(未找到|没有找到|查无)[该此]?订单", _sentence(result)))
 
 
 def _cell(value: Any) -> str:

@@ -50,6 +50,11 @@ async def test_no_such_order_differs_from_could_not_check(basic_service, session
         ("帮我看看我最近有哪些订单？", "query_my_orders"),
         ("我的订单怎么样了", "query_my_orders"),
         ("查订单", "query_my_orders"),
+        ("我想查一下订单", "query_my_orders"),
+        ("可以帮我查一下我的订单吗？", "query_my_orders"),
+        ("你好，能不能看下订单", "query_my_orders"),
+        ("我昨天的 订单", "query_my_orders"),
+        ("订单查询", "query_my_orders"),
         ("我今天接的单", "agency_order_query"),
     ],
 )
@@ -57,6 +62,26 @@ async def test_my_orders_are_listed(basic_service, session, question, tool):
     frames = await basic_service.ask(session, question)
     assert frames.calls == [(tool, {})]
     assert "| 2605200000000000130 | 空调清洗 |" in frames.text
+
+
+@pytest.mark.parametrize("question", ["我的订单可以取消吗", "我想修改订单", "我的订单怎么评价", "如何支付订单"])
+async def test_a_question_about_a_rule_lists_no_orders(basic_service, session, question):
+    assert not (await basic_service.ask(session, question)).calls
+
+
+@pytest.mark.parametrize(
+    ("result", "said"),
+    [
+        ([], "没有查到"),
+        ("您还没有任何订单", "没有查到"),
+        ({"error": "暂无订单"}, "没有查到"),
+        ("没有权限查看订单", "暂时无法查询"),
+        ("服务没有响应", "暂时无法查询"),
+        ("", "暂时无法查询"),
+    ],
+)
+async def test_having_no_orders_differs_from_could_not_check(basic_service, session, result, said):
+    assert (await basic_service.ask(session, "我的订单", tools=answering(result))).text.startswith(said)
 
 
 @pytest.mark.parametrize("question", ["你好", "火星有几颗卫星"])
