@@ -22,7 +22,8 @@ _OPERATORS = {
 }
 _AS_TYPED = str.maketrans({"×": "*", "÷": "/", "−": "-", "^": "**", "¥": ""})
 # Fixed precision and exponent: 9**9**9 overflows at once instead of running for hours.
-_BOUNDS = decimal.Context(prec=28, Emax=100, Emin=-100, rounding=decimal.ROUND_HALF_UP)
+_BOUNDS = decimal.Context(prec=130, Emax=100, Emin=-100, rounding=decimal.ROUND_HALF_UP)
+SHOWN_DIGITS = 28  # or all those before the point; fewer than are worked with, so that 100/3*3 is 100
 
 
 def _number(node: ast.Constant) -> Decimal:
@@ -46,7 +47,8 @@ def calculate(expression: str) -> str:
             result = evaluator.eval(text, ast.parse(text, mode="eval").body)
             if not result.is_finite():
                 raise ArithmeticError
-            return f"{result.normalize():f}"
+            shown = decimal.Context(prec=max(SHOWN_DIGITS, result.adjusted() + 1))
+            return f"{result.normalize(shown):f}"
     except ArithmeticError:
         raise ValueError("无法计算：除数为零或结果超出范围") from None
     except (InvalidExpression, SyntaxError, TypeError, ValueError, AttributeError, RecursionError, MemoryError):
