@@ -25,6 +25,7 @@ from sessions_app.records import Json
 logger = logging.getLogger(__name__)
 COULD_NOT_CHECK = "查询没有完成，暂时无法确认；这不表示记录不存在"
 NO_SOURCE = "知识库里没有相关内容。请如实告诉用户没有查到依据，并建议联系人工客服。"
+NOTES_ROOM = 60  # characters that we add after a result
 SLOW_TO_READ = 50_000  # characters: past this a result is read on a thread
 
 
@@ -101,7 +102,7 @@ class Executor:
             except ModelError:
                 return f"{prepared.figures}评价原文太多，暂时未能归纳，只有以上统计可用。"
         text = result.data if isinstance(result.data, str) else material.as_line(result.data)
-        if len(text) > room:
+        if len(text) > (room := max(room - NOTES_ROOM, NOTES_ROOM)):
             text = f"{text[:room]}…（结果过长，其后 {len(text) - room} 字未列出，回答时须说明）"
         if result.outcome == "ok" and result.tool in (tools.ORDER.name, tools.MY_ORDERS.name, tools.MY_JOBS.name):
             # The date belongs here and not in the prompt, whose start must not change if it is to be cached.

@@ -19,7 +19,7 @@ from agent_app.llm.errors import ModelError, ModelMisbehaved, NoModel
 from agent_app.llm.messages import size, to_wire
 
 MAX_TOOL_ROUNDS = 8
-MIN_RESULT_ROOM = 700
+MIN_ROUND_ROOM = 1000  # characters of the budget that another tool round needs
 
 
 class AgentState(TypedDict):
@@ -39,6 +39,10 @@ class Context:
         """Recorded as they happen, so that staff see how far a failed turn came."""
         self.turn.record.messages += map(to_wire, messages)
         return {"messages": list(messages)}
+
+    def free_room(self, state: AgentState) -> int:
+        """What this turn has left of the budget. History does not count, since it gives way."""
+        return profiles.context_budget("assistant") - sum(map(size, [*self.instructions, *state["messages"]]))
 
 
 class _Speaker(gateway.Listener):
@@ -60,12 +64,13 @@ async def call_model(state: AgentState, runtime: Runtime[Context]) -> Command[Li
     context, speaker = runtime.context, _Speaker(runtime.context)
     record = context.turn.record
     rounds = sum(isinstance(message, AIMessage) for message in state["messages"]) - context.looked_up
-    tools = [tool.schema for tool in context.executor.offered.values()] if rounds < MAX_TOOL_ROUNDS else []
+    may_call = rounds == 0 or (rounds < MAX_TOOL_ROUNDS and context.free_room(state) >= MIN_ROUND_ROOM)
+    tools = [tool.schema for tool in context.executor.offered.values()] if may_call else []
     prompt = [*context.instructions, *context.history, *state["messages"]]
     try:
         reply = await gateway.ask("assistant", prompt, context.turn, tools=tools, listener=speaker)
         if not (tools or reply.content):
-            raise ModelMisbehaved(f"it still wanted tools after {MAX_TOOL_ROUNDS} rounds")
+            raise ModelMisbehaved(f"it still wanted tools after {rounds} rounds")
     except NoModel:
         return Command(goto="basic_answer")
     except ModelError as error:
@@ -84,8 +89,7 @@ async def tool_executor(state: AgentState, runtime: Runtime[Context]) -> AgentSt
     context, request = runtime.context, state["messages"][-1]
     assert isinstance(request, AIMessage)
     calls: list[ToolCall | InvalidToolCall] = [*request.tool_calls, *request.invalid_tool_calls]
-    free = profiles.context_budget("assistant") - sum(map(size, [*context.instructions, *state["messages"]]))
-    room = max(free // (len(calls) + 1), MIN_RESULT_ROOM)  # one share stays for the rounds to come
+    room = context.free_room(state) // (len(calls) + 1)  # one share stays for the rounds to come
     async with asyncio.TaskGroup() as group:
         running = [group.create_task(context.executor.run(call, room)) for call in calls]
     return context.add(*(task.result() for task in running))

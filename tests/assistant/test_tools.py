@@ -92,6 +92,14 @@ async def test_a_huge_result_is_cut_to_the_budget_and_says_so(service, model, se
     assert "未列出" in model.tool_results[0]
 
 
+@pytest.mark.parametrize("at_once", [1, 3, 10])
+async def test_huge_results_round_after_round_end_in_an_answer(service, model, session, at_once):
+    model.default = lambda body: calls(*[("query_my_orders", {})] * at_once) if offered(body) else says("只查到这些")
+    frames = await service.ask(session, "问", tools=answering("长" * 50_000))
+    assert (frames.text, frames.end) == ("只查到这些", "agent_finish")
+    assert len(model.prompt) <= 24_000
+
+
 async def test_after_eight_rounds_the_model_gets_no_tools(service, model, session):
     model.will(*[calls(("query_my_orders", {}))] * 8, says("到此为止"))
     frames = await service.ask(session, ORDER)
