@@ -25,6 +25,7 @@ from sessions_app.records import Json
 logger = logging.getLogger(__name__)
 COULD_NOT_CHECK = "查询没有完成，暂时无法确认；这不表示记录不存在"
 NO_SOURCE = "知识库里没有相关内容。请如实告诉用户没有查到依据，并建议联系人工客服。"
+REVIEW_TOOLS = (tools.REVIEWS.name, tools.REVIEWS_BY_NAME.name)
 NOTES_ROOM = 60  # characters that we add after a result
 SLOW_TO_READ = 50_000  # characters: past this a result is read on a thread
 
@@ -95,19 +96,26 @@ class Executor:
         return Result(tool.name, args, "error" if isinstance(data, dict) and data.get("error") else "ok", data)
 
     async def _for_model(self, result: Result, room: int) -> str:
-        if result.tool in (tools.REVIEWS.name, tools.REVIEWS_BY_NAME.name) and (reviews := _reviews_in(result.data)):
-            prepared = await asyncio.to_thread(material.prepare, reviews)
-            try:
-                return await digest(prepared, room, self.turn)
-            except ModelError:
-                return f"{prepared.figures}评价原文太多，暂时未能归纳，只有以上统计可用。"
-        text = result.data if isinstance(result.data, str) else material.as_line(result.data)
-        if len(text) > (room := max(room - NOTES_ROOM, NOTES_ROOM)):
-            text = f"{text[:room]}…（结果过长，其后 {len(text) - room} 字未列出，回答时须说明）"
+        if result.tool in REVIEW_TOOLS and (parts := material.split_result(result.data)):
+            return await self._reviews_for_model(*parts, room)
+        text = _within(result.data if isinstance(result.data, str) else material.as_line(result.data), room)
         if result.outcome == "ok" and result.tool in (tools.ORDER.name, tools.MY_ORDERS.name, tools.MY_JOBS.name):
             # The date belongs here and not in the prompt, whose start must not change if it is to be cached.
             text += f"\n查询时间：{china_time.with_weekday(china_time.now())}"
         return text
+
+    async def _reviews_for_model(self, reviews: list[Any], wrapper: Json, room: int) -> str:
+        prepared = await asyncio.to_thread(material.prepare, reviews)
+        facts = f"{_within(material.as_line(wrapper), room // 4)}\n" if wrapper else ""
+        try:
+            return facts + await digest(prepared, room - len(facts), self.turn)
+        except ModelError:
+            return f"{facts}{prepared.figures}评价原文太多，暂时未能归纳，只有以上统计可用。"
+
+
+def _within(text: str, room: int) -> str:
+    kept = max(room - NOTES_ROOM, NOTES_ROOM)
+    return text if len(text) <= kept else f"{text[:kept]}…（结果过长，其后 {len(text) - kept} 字未列出，回答时须说明）"
 
 
 def _read(content: str) -> Any:
@@ -116,13 +124,6 @@ def _read(content: str) -> Any:
     except ValueError:
         data = content.strip()  # a plain sentence
     return {"error": f"没有返回内容。{COULD_NOT_CHECK}"} if data in ("", None) else in_words(data)
-
-
-def _reviews_in(data: Any) -> list[Any] | None:
-    """The list itself, or the one inside a wrapper such as a page."""
-    if material.is_review_list(data):
-        return list(data)
-    return next(filter(None, map(_reviews_in, data.values())), None) if isinstance(data, dict) else None
 
 
 async def _run_locally(tool: Tool, args: Json) -> Any:

@@ -60,9 +60,10 @@ async def digest(material: Material, room: int, turn: TurnContext) -> str:
             reply = await gateway.ask("summary", [HumanMessage(BATCH_PROMPT.format("\n".join(batch)))], turn)
         return str(reply.content).strip()
 
-    for _ in range(MAX_ROUNDS):
-        if len(page) <= room:
-            return page
+    rounds = 0
+    while len(page) > room:
+        if (rounds := rounds + 1) > MAX_ROUNDS:
+            raise ModelMisbehaved(f"the notes on the reviews were over {room} characters after {MAX_ROUNDS} rounds")
         try:
             async with asyncio.TaskGroup() as group:
                 # A side that is small already goes on as it is, so a few complaints reach the end in their own words.
@@ -79,4 +80,4 @@ async def digest(material: Material, room: int, turn: TurnContext) -> str:
             for side, tasks in zip(sides, notes, strict=True)
         ]
         page = _page(material, sides, "（要点是分批归纳的，已覆盖全部评价）")
-    raise ModelMisbehaved(f"the notes on the reviews were still over {room} characters after {MAX_ROUNDS} rounds")
+    return page

@@ -13,11 +13,11 @@ from agent_app.wording import in_words
 from sessions_app import json_text
 from sessions_app.records import Json
 
-REVIEW_KEYS = frozenset({"content", "totalScore", "scoreLevel"})
+REVIEW_KEYS = frozenset({"content", "totalScore", "scoreLevel", "evaluatorId", "evaluatorNickname"})
 NEEDLESS = re.compile(r"id|.*Ids?|evaluator.*|picture.*|isAnonymous|status|updateTime")
 LEVELS = ("好评", "中评", "差评")
 ARRAY_START = re.compile(r"\[\s*\{")
-MAX_FALSE_STARTS = 20
+MAX_ARRAYS = 20  # tried in one request
 
 
 @dataclass(frozen=True)
@@ -38,16 +38,33 @@ def is_review_list(value: Any) -> bool:
 
 def split_request(text: str) -> tuple[str, list[Any], str] | None:
     """The instructions before the array of reviews, the array, and those after; None when there is no array."""
-    decoder = json.JSONDecoder(strict=False)
-    for _, start in zip(range(MAX_FALSE_STARTS), ARRAY_START.finditer(text), strict=False):
+    # The longest, since the instructions or the previous summary may quote one too.
+    longest = max(_review_arrays(text), key=lambda array: array[2] - array[0], default=None)
+    return longest and (text[: longest[0]], longest[1], text[longest[2] :])
+
+
+def _review_arrays(text: str) -> Iterator[tuple[int, list[Any], int]]:
+    decoder, end = json.JSONDecoder(strict=False), 0
+    for _ in range(MAX_ARRAYS):
+        if not (found := ARRAY_START.search(text, end)):
+            return
         try:
-            end = decoder.raw_decode(text, start.start())[1]
-            reviews = json_text.loads(text[start.start() : end])
+            end = decoder.raw_decode(text, found.start())[1]
+            array = json_text.loads(text[found.start() : end])
         except (ValueError, RecursionError):
+            end = found.end()
             continue
-        if is_review_list(reviews):
-            return text[: start.start()], reviews, text[end:]
-    return None
+        if is_review_list(array):
+            yield found.start(), array, end
+
+
+def split_result(data: Any) -> tuple[list[Any], Json] | None:
+    """The reviews in a tool's result, and the other facts of a wrapper such as a page; None when it has none."""
+    if not isinstance(data, dict):
+        return (data, {}) if is_review_list(data) else None
+    if inner := next(filter(None, map(split_result, data.values())), None):
+        return inner[0], {key: value for key, value in data.items() if not isinstance(value, dict | list)} | inner[1]
+    return ([data], {}) if data.keys() & (REVIEW_KEYS - {"content"}) else None
 
 
 def prepare(reviews: list[Any]) -> Material:

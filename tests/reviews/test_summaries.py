@@ -148,3 +148,31 @@ async def test_the_chats_review_tools_get_the_same_treatment(service, model, cou
     seen = "".join(prompts(model))
     assert (len(re.findall(r"第\d+号", seen)), "昵称甲" in seen) == (count - 1, False)
     assert max(map(len, prompts(model))) <= BUDGET
+
+
+async def test_an_array_quoted_in_the_instructions_is_not_taken_for_the_reviews(service, model, session):
+    example = '格式如 [{"content": "示例"}]，[{ 不是数组。'
+    assert (await service.ask(session, example + request([review("好")] * 3))).end == "agent_finish"
+    assert model.prompt.startswith(example)
+    assert ("共 3 条" in model.prompt, "昵称甲" in model.prompt) == (True, False)
+
+
+async def test_the_last_round_of_merging_counts(service, model, session):
+    model.will(*[sends(delta("stop", content="记" * 15_000))] * 5, says("要点"), says("总结"))
+    model.default = lambda body: fails(400)
+    frames = await service.ask(session, "说明" * 6000 + request([review("好" * 15_000)]))
+    assert (frames.text, len(model.requests)) == ("总结", 7)
+
+
+@pytest.mark.parametrize(
+    ("result", "shown"),
+    [
+        (review("细致"), "细致"),
+        ([{"evaluatorNickname": "昵称甲"}], "共 1 条"),
+        ({"data": {"total": 900, "content": [review("细致")]}}, '"total":900'),
+    ],
+)
+async def test_a_review_result_of_any_shape_names_no_reviewer(service, model, result, shown):
+    model.will(calls(("query_evaluations_by_name", {"target_name": "日常保洁"})))
+    await service.ask(str(uuid.uuid4()), "评价如何", tools=answering(result))
+    assert (shown in model.tool_results[0], "昵称甲" in model.prompt) == (True, False)
