@@ -86,7 +86,9 @@ async def check(scope: Scope, headers: dict[str, str]) -> Refusal | None:
     host, origin = headers.get("host", ""), headers.get("origin")
     domain = split_domain_port(host)[0]
     if not (domain and validate_host(domain, settings.ALLOWED_HOSTS)):
-        return _refuse(scope, 403, "This host name is not allowed", f"add {domain or host!r} to ALLOWED_HOSTS")
+        invalid = f"no setting admits Host {host!r}; a name has only letters, digits, dots and hyphens"
+        remedy = f"add {domain!r} to ALLOWED_HOSTS" if domain else invalid
+        return _refuse(scope, 403, "This host name is not allowed", remedy)
     if origin is not None and not _is_same_site(origin, host):
         remedy = f"no setting admits Origin {origin!r} on Host {host!r}; a proxy must pass Host on, with its port"
         return _refuse(scope, 403, "Requests from another site are not allowed", remedy)

@@ -1,6 +1,7 @@
 """Reads and checks what the operator sets, in the environment or in `.env`. See docs/configuration.md."""
 
 import os
+import re
 import secrets
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
@@ -39,13 +40,28 @@ def _items(text: str) -> list[str]:
 
 
 def _base_url(text: str) -> str:
+    if not re.fullmatch(r"(?i)https?://[^/?#@\s]+(/[^?#\s]*)?", text):
+        raise ValueError("must be like https://host/v1, with no user name, query or space")
     HttpUrl(text)
     return text.rstrip("/").removesuffix("/chat/completions").removesuffix("/embeddings")
 
 
+def _secret(text: str) -> str:
+    if not re.fullmatch(r"[!-~]*", text):  # it goes into a header
+        raise ValueError("must be ASCII letters, digits and punctuation, with no space")
+    return text
+
+
+def _host_name(text: str) -> str:
+    """The name alone, from an address as people copy it: a scheme or a port would never match."""
+    if text.count(":") > 1 and not re.search(r"[\[/]", text):
+        return f"[{text}]"
+    return re.sub(r"^\w+://|(:\d+)?(/\D.*|/)?$", "", text)
+
+
 Listed = Annotated[list[Item], BeforeValidator(_items)]
 BaseUrl = Annotated[str, AfterValidator(_base_url)]
-Secret = Annotated[str, Field(pattern=r"^[!-~]*$")]  # it goes into a header
+Secret = Annotated[str, AfterValidator(_secret)]
 
 
 class Section(BaseModel):
@@ -63,7 +79,7 @@ class Service(Section):
     service_token: Secret = ""
     trusted_networks: Listed[IPvAnyNetwork] | None = None
     trusted_proxies: Listed[IPvAnyNetwork] = []
-    allowed_hosts: Listed[str] = []
+    allowed_hosts: Listed[Annotated[str, AfterValidator(_host_name)]] = []
 
     database_url: str = ""
     database_pool_size: PositiveInt = 4
@@ -139,7 +155,8 @@ def checked(section: type[Checked], environment: dict[str, str], *prefixes: str)
         fault = error.errors()[0]
         field = str(fault["loc"][0])
         # The value is left out, since it may be a key.
-        raise ImproperlyConfigured(f"{variables.get(field, prefixes[-1] + field.upper())}: {fault['msg']}") from None
+        reason = "must be set too" if fault["type"] == "missing" else fault["msg"].removeprefix("Value error, ")
+        raise ImproperlyConfigured(f"{variables.get(field, prefixes[-1] + field.upper())}: {reason}") from None
 
 
 def _is_set(environment: dict[str, str], prefix: str, *names: str) -> bool:
@@ -156,10 +173,9 @@ def _host(url: str) -> str | None:
 def model_profiles(environment: dict[str, str]) -> dict[str, dict[str, Any]]:
     """The profiles that have a model, by name."""
     shared = _is_set(environment, "LLM_", "API_BASE", "API_KEY")
-    if shared:
-        checked(ChatModel, {"LLM_MODEL": "any"} | environment, "LLM_")
-    else:
-        checked(ChatModel, {"LLM_API_BASE": "http://unused", "LLM_MODEL": "any"} | environment, "LLM_")
+    # First the shared settings alone, so that a wrong one is named even if no profile uses it.
+    optional = {"LLM_MODEL": "any"} | ({} if shared else {"LLM_API_BASE": "http://unused"})
+    checked(ChatModel, optional | environment, "LLM_")
     profiles = {}
     for name in PROFILES:
         prefix = f"LLM_{name.upper()}_"
@@ -173,7 +189,7 @@ def model_profiles(environment: dict[str, str]) -> dict[str, dict[str, Any]]:
         ):
             visible.pop("LLM_API_KEY", None)  # one provider's key never goes to another
         if "LLM_MODEL" not in visible and prefix + "MODEL" not in visible:
-            raise ImproperlyConfigured("LLM_MODEL: Field required")
+            raise ImproperlyConfigured(f"{prefix if has_own_endpoint else 'LLM_'}MODEL: must be set too")
         profiles[name] = checked(ChatModel, visible, "LLM_", prefix).model_dump()
     return profiles
 

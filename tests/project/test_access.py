@@ -48,6 +48,8 @@ async def test_the_host_must_be_allowed_and_the_log_names_the_setting(guarded):
     assert await statuses(guarded, TOKEN | {"Host": "ai.example"}) == IN
     assert await statuses(guarded, TOKEN | {"Host": "rebound.example"}) == FORBIDDEN
     assert "add 'rebound.example' to ALLOWED_HOSTS" in guarded.log
+    assert await statuses(guarded, TOKEN | {"Host": "under_score"}) == FORBIDDEN
+    assert "no setting admits Host 'under_score'" in guarded.log
 
 
 @pytest.mark.parametrize("name", ["X-Forwarded-For", "Forwarded", "X-Real-IP", "Via"])

@@ -42,6 +42,11 @@ def test_serve_names_a_wrong_setting_in_one_line(tmp_path, name, value):
         ({"LLM_API_KEY": "sk-1", "LLM_MODEL": "m"}, "LLM_API_BASE"),
         ({"LLM_API_BASE": "http://127.0.0.1:1/v1"}, "LLM_MODEL"),
         (MODEL | {"LLM_API_BASE": "api.deepseek.com"}, "LLM_API_BASE"),
+        (MODEL | {"LLM_API_BASE": "http:/host/v1"}, "LLM_API_BASE"),
+        (MODEL | {"LLM_API_BASE": "http://host/v1?version=1"}, "LLM_API_BASE"),
+        (MODEL | {"LLM_API_BASE": "http://name:word@host/v1"}, "LLM_API_BASE"),
+        (MODEL | {"LLM_API_BASE": "http://host/v1 # mine"}, "LLM_API_BASE"),
+        ({"LLM_INTAKE_API_BASE": "http://host/v1"}, "LLM_INTAKE_MODEL"),
         (MODEL | {"LLM_API_KEY": "我的密钥"}, "LLM_API_KEY"),
         (MODEL | {"LLM_EXTRA_BODY": "[1]"}, "LLM_EXTRA_BODY"),
         (MODEL | {"LLM_INTAKE_TEMPERATURE": "nan"}, "LLM_INTAKE_TEMPERATURE"),
@@ -51,6 +56,12 @@ def test_serve_names_a_wrong_setting_in_one_line(tmp_path, name, value):
 def test_a_wrong_model_setting_is_named(environment, named):
     with pytest.raises(ImproperlyConfigured, match=f"^{named}: "):
         config.model_profiles(environment)
+
+
+def test_an_allowed_host_may_be_written_as_it_is_dialled():
+    written = "a.example:8000, ws://b.example:8000/ws/chat/, .c.example, *, fd00::1, [fd00::2]:8000, http://d.example/"
+    hosts = config.checked(config.Service, {"ALLOWED_HOSTS": written}, "").allowed_hosts
+    assert hosts == ["a.example", "b.example", ".c.example", "*", "[fd00::1]", "[fd00::2]", "d.example"]
 
 
 def test_which_profiles_have_a_model():
