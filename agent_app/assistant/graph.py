@@ -19,7 +19,7 @@ from agent_app.llm.errors import ModelError, ModelMisbehaved, NoModel
 from agent_app.llm.messages import size, to_wire
 
 MAX_TOOL_ROUNDS = 8
-MIN_ROUND_ROOM = 1000  # characters of the budget that another tool round needs
+MIN_FREE_SHARE = 1 / 8  # of the context budget, for another tool round to be worth starting
 
 
 class AgentState(TypedDict):
@@ -64,7 +64,8 @@ async def call_model(state: AgentState, runtime: Runtime[Context]) -> Command[Li
     context, speaker = runtime.context, _Speaker(runtime.context)
     record = context.turn.record
     rounds = sum(isinstance(message, AIMessage) for message in state["messages"]) - context.looked_up
-    may_call = rounds == 0 or (rounds < MAX_TOOL_ROUNDS and context.free_room(state) >= MIN_ROUND_ROOM)
+    needed = profiles.context_budget("assistant") * MIN_FREE_SHARE
+    may_call = rounds == 0 or (rounds < MAX_TOOL_ROUNDS and context.free_room(state) >= needed)
     tools = [tool.schema for tool in context.executor.offered.values()] if may_call else []
     prompt = [*context.instructions, *context.history, *state["messages"]]
     try:
