@@ -34,6 +34,8 @@ def read_injury(text: str, asked: bool) -> Finding[bool]:
     text = without_lookalikes(unhurt.SLIP.sub("", text))
     rest, questions = unhurt.ASKING.subn("?", unhurt.IMAGINED.sub(",", text))
     rest, cleared = take_out_denials(rest, asked)
+    rest, unstated = unhurt.UNSTATED.subn("?", rest)
+    questions += unstated
     if cleared or questions:
         rest = unhurt.ECHOED.sub(",", rest)
     answer = read_yes_no(text) if asked else None

@@ -73,7 +73,8 @@ def _add_up(text: str) -> int | None:
         return None
     numbers = [read_number(party["n"] or "1") for party in parties if not party["bike"]]
     if len(parties) > 2 and re.fullmatch(f"{NUMERAL}[辆台部个]车?", parties[-1][0]) and numbers[-1] != 1:
-        return None  # 两辆，还有一辆，三辆 ends with its own total.
+        # 两辆，还有一辆，三辆 ends with its own total.
+        return numbers[-1] if numbers[-1] == sum(number or 0 for number in numbers[:-1]) else None
     first, *others = [number or 0 for number in numbers] or [0]
     # 两辆小车一辆宝马一辆奥迪 may be a total and then its parts.
     if None in numbers or (first > 1 and first == sum(others)):
