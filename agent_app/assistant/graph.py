@@ -2,9 +2,11 @@
 
 import asyncio
 import operator
+from collections.abc import Awaitable
 from dataclasses import dataclass
 from typing import Annotated, Literal, TypedDict
 
+from django.conf import settings
 from langchain_core.messages import AIMessage, BaseMessage, InvalidToolCall, SystemMessage, ToolCall, ToolMessage
 from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
@@ -15,10 +17,11 @@ from agent_app.assistant.executor import Executor, Result
 from agent_app.conversation import TurnContext
 from agent_app.events import Text
 from agent_app.llm import gateway, profiles
-from agent_app.llm.errors import ModelError, ModelMisbehaved, NoModel
+from agent_app.llm.errors import ModelError, ModelMisbehaved, ModelTimedOut, NoModel
 from agent_app.llm.messages import size, to_wire
 
 MAX_TOOL_ROUNDS = 8
+MODELS_SHARE = 0.97  # of a turn's time
 MIN_FREE_SHARE = 1 / 8  # of the context budget, for another tool round to be worth starting
 
 
@@ -60,6 +63,15 @@ def _results(state: AgentState) -> list[Result]:
     return [message.artifact for message in state["messages"] if isinstance(message, ToolMessage)]
 
 
+async def _in_time(call: Awaitable[AIMessage], context: Context) -> AIMessage:
+    """Retries and a fallback can outlast the turn, so give up while there is still time to show an order."""
+    try:
+        async with asyncio.timeout(MODELS_SHARE * settings.TURN_TIMEOUT - context.turn.elapsed_ms / 1000):
+            return await call
+    except TimeoutError:
+        raise ModelTimedOut("no answer within the TURN_TIMEOUT setting") from None
+
+
 async def call_model(state: AgentState, runtime: Runtime[Context]) -> Command[Literal["tool_executor", "basic_answer"]]:
     context, speaker = runtime.context, _Speaker(runtime.context)
     record = context.turn.record
@@ -69,7 +81,7 @@ async def call_model(state: AgentState, runtime: Runtime[Context]) -> Command[Li
     tools = [tool.schema for tool in context.executor.offered.values()] if may_call else []
     prompt = [*context.instructions, *context.history, *state["messages"]]
     try:
-        reply = await gateway.ask("assistant", prompt, context.turn, tools=tools, listener=speaker)
+        reply = await _in_time(gateway.ask("assistant", prompt, context.turn, tools=tools, listener=speaker), context)
         if not (tools or reply.content):
             raise ModelMisbehaved(f"it still wanted tools after {rounds} rounds")
     except NoModel:

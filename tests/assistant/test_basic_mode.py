@@ -3,7 +3,8 @@
 import pytest
 
 from tests.harness.gateway import ORDER, answering, no_answer
-from tests.harness.model import calls, fails, sends, words
+from tests.harness.model import calls, fails, sends, stalls, words
+from tests.harness.service import Service
 
 
 async def test_an_order_is_a_table_and_a_sentence_on_what_comes_next(basic_service, session):
@@ -104,3 +105,11 @@ async def test_no_template_is_spliced_onto_an_answer_that_has_begun(service, mod
     frames = await service.ask(session, ORDER)
     assert frames.end == "error"
     assert "派单中" not in frames.text
+
+
+async def test_an_order_is_shown_when_the_model_would_outlast_the_turn(model, session):
+    model.will(stalls())
+    async with Service(**model.settings, TURN_TIMEOUT=6) as hurried:
+        frames = await hurried.ask(session, ORDER)
+    assert frames.end == "agent_finish"
+    assert "派单中" in frames.text

@@ -99,7 +99,7 @@ async def test_a_quiet_turn_gets_heartbeats_despite_pongs_until_it_times_out(mod
             await asyncio.sleep(0.05)
         assert 2 <= seen.count("heartbeat") <= 6
         assert await socket.is_silent(0.5)
-        assert (await eventually(lambda: quiet.turns(session)))[0]["cause"] == "turn_timeout"
+        assert (await eventually(lambda: quiet.turns(session)))[0]["outcome"] == "failed"
 
 
 async def test_a_malformed_frame_gets_one_error_and_the_connection_stays_usable(service, session):

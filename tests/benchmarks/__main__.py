@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import contextlib
 import statistics
+import sys
 import time
 from typing import NamedTuple
 
@@ -13,14 +14,13 @@ from tests.benchmarks.endurance import MEASURES, cpu_seconds
 from tests.benchmarks.workloads import WORKLOADS
 from tests.harness.databases import scratch_database
 from tests.harness.model import FakeModel
-from tests.harness.service import Service
+from tests.harness.service import ROOT, Service
 
-CLIENTS = 8
+SERVE = [sys.executable, "-m", "tests.benchmarks.serve"]
 WARM_UP = 16
 SCALES = (1, 10)
 RATIOS = [  # figure, workload, divided by workload
-    ("per_second", "get_info", "empty_view"),
-    ("per_second", "set_info", "empty_view"),
+    *(("per_second", name, other) for other in ("empty_drf_view", "health") for name in ("get_info", "set_info")),
     ("cpu_ms", "chat_by_rules", "set_info"),
 ]
 
@@ -31,7 +31,7 @@ class Timing(NamedTuple):
     p50_ms: float
 
 
-async def time_workload(service, model, workload, scale, seconds):
+async def time_workload(service, model, workload, scale, options):
     model.reset()
     prepared = await workload(service, model, scale)
     operation, left = prepared if isinstance(prepared, tuple) else (prepared, 10**6)
@@ -42,12 +42,12 @@ async def time_workload(service, model, workload, scale, seconds):
 
     async def client():
         for _ in tickets:
-            if (start := time.perf_counter()) > began + seconds:
+            if (start := time.perf_counter()) > began + options.seconds:
                 return
             await operation()
             waits.append(time.perf_counter() - start)
 
-    await asyncio.gather(*(client() for _ in range(CLIENTS)))
+    await asyncio.gather(*(client() for _ in range(options.clients)))
     per_second = len(waits) / (time.perf_counter() - began)
     return Timing(1000 * (cpu_seconds(service) - cpu) / len(waits), per_second, 1000 * statistics.median(waits))
 
@@ -56,20 +56,21 @@ def row(*cells):
     print("| " + " | ".join(f"{cell:.2f}" if isinstance(cell, float) else cell for cell in cells) + " |", flush=True)
 
 
-async def run(title, names, seconds, **settings):
+async def run(title, names, options, **settings):
     print(f"\n{title}\n")
     row("Workload", *(f"{figure} ×{scale}" for scale in SCALES for figure in ("CPU ms", "a second", "p50 ms")))
     row(*["---"] * 7)
     usual = {}
-    async with FakeModel() as model, Service(**model.settings, **settings) as service:
+    async with FakeModel() as model, Service(SERVE, PYTHONPATH=ROOT, **model.settings, **settings) as service:
         for name in filter(WORKLOADS.__contains__, names):
-            timings = [await time_workload(service, model, WORKLOADS[name], scale, seconds) for scale in SCALES]
+            timings = [await time_workload(service, model, WORKLOADS[name], scale, options) for scale in SCALES]
             usual[name] = timings[0]
             row(name, *(figure for timing in timings for figure in timing))
         print()
         for figure, name, other in RATIOS:
             if {name, other} <= usual.keys():
-                print(f"{figure} of {name} / {other}: {getattr(usual[name], figure) / getattr(usual[other], figure):.2f}")
+                ratio = getattr(usual[name], figure) / getattr(usual[other], figure)
+                print(f"{figure} of {name} / {other}: {ratio:.2f}")
         for name in filter(MEASURES.__contains__, names):
             model.reset()
             for label, value in (await MEASURES[name](service, model)).items():
@@ -82,16 +83,17 @@ async def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(everything))
     parser.add_argument("--seconds", type=float, default=3, help="for each workload and size")
+    parser.add_argument("--clients", type=int, default=8, help="how many call at once")
     parser.add_argument("--database-url", help="run again in a scratch database on this server")
     parser.add_argument("--redis-url", default="", help="with this Redis")
     options = parser.parse_args()
     if unknown := set(options.names) - set(everything):
         parser.error(f"no such workload: {', '.join(unknown)}")
     names = options.names or everything
-    alone = await run("SQLite", names, options.seconds, DATABASE_URL="", REDIS_URL="")
+    alone = await run("SQLite", names, options, DATABASE_URL="", REDIS_URL="")
     if options.database_url:
         with scratch_database(options.database_url) as url:
-            shared = await run("Database server", names, options.seconds, DATABASE_URL=url, REDIS_URL=options.redis_url)
+            shared = await run("Database server", names, options, DATABASE_URL=url, REDIS_URL=options.redis_url)
         for name, timing in shared.items():
             print(f"cpu_ms of {name} on the server / on SQLite: {timing.cpu_ms / alone[name].cpu_ms:.2f}")
 

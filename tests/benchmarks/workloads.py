@@ -48,13 +48,19 @@ async def succeeds(service, path, session, **members):
     return reply
 
 
-@workload
-async def empty_view(service, model, scale):
-    async def operation():
-        async with service.request("GET", "/health") as response:
-            assert (await response.json())["status"] == "ok"
+async def _get_ok(service, path):
+    async with service.request("GET", path) as response:
+        assert (await response.json())["status"] == "ok"
 
-    return operation
+
+@workload
+async def empty_drf_view(service, model, scale):
+    return lambda: _get_ok(service, "/admin/empty")
+
+
+@workload
+async def health(service, model, scale):
+    return lambda: _get_ok(service, "/health")
 
 
 @workload
@@ -129,7 +135,9 @@ async def _sessions_with_fields(service, count, scale):
 @workload
 async def set_info(service, model, scale):
     sessions = await _sessions_with_fields(service, 200, scale)
-    return lambda: succeeds(service, "/set_info", random.choice(sessions), fields=dict.fromkeys(TEXT_KEYS[:scale], fresh()))
+    return lambda: succeeds(
+        service, "/set_info", random.choice(sessions), fields=dict.fromkeys(TEXT_KEYS[:scale], fresh())
+    )
 
 
 @workload
@@ -173,7 +181,8 @@ async def knowledge_search(service, model, scale):
 
     async def operation():
         number = random.randrange(count)
-        assert (await service.post("/knowledge/search", query=queries[number]))["results"][0]["title"] == f"文档{number}"
+        found = await service.post("/knowledge/search", query=queries[number])
+        assert found["results"][0]["title"] == f"文档{number}"
 
     return operation
 

@@ -1,0 +1,18 @@
+"""`manage.py serve` with one more route to compare against: an empty DRF view, served as Django normally would."""
+
+import os
+
+import django
+from django.core.management import call_command
+from django.urls import path
+
+if __name__ == "__main__":
+    os.environ["DJANGO_SETTINGS_MODULE"] = "jzo2o_ai.settings"
+    django.setup()
+    from rest_framework.decorators import api_view
+    from rest_framework.response import Response
+
+    from jzo2o_ai.urls import urlpatterns
+
+    urlpatterns.insert(0, path("admin/empty", api_view()(lambda request: Response({"status": "ok"}))))
+    call_command("serve")
