@@ -19,6 +19,8 @@ MAX_UNPACKED_BYTES = 200 * 2**20
 
 _OLD_FORMATS = {".doc": ".docx", ".wps": ".docx", ".rtf": ".docx", ".xls": ".xlsx", ".et": ".xlsx"}
 _OLD_OFFICE_MAGIC = b"\xd0\xcf\x11\xe0"
+# A stray one is harmless. Many NULs mean binary data, and many of GBK's user-defined characters mean Big5.
+_NOT_TEXT = re.compile("[\0\ue000-\ue864]")
 _TOP_HEADING = re.compile(rf"^# +(\S.{{0,{MAX_TITLE - 1}}})$", re.MULTILINE)
 _WORD_HEADING = re.compile(r"(?:heading|标题) ?([1-6])|title|标题", re.IGNORECASE)
 
@@ -53,7 +55,7 @@ def _decode(data: bytes) -> str:
     # With this threshold only invalid bytes rule an encoding out: a list of prices or codes may look like noise.
     match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030"], threshold=100).best()
     text = str(match)
-    if match is None or text.count("\0") > len(text) // 20:  # a stray NUL is dropped; many mean binary data
+    if match is None or len(_NOT_TEXT.findall(text)) > len(text) // 20:
         raise UnreadableFile("it is not text in UTF-8, UTF-16 or GBK: save it as UTF-8")
     return re.sub(r"\r\n?", "\n", text.replace("\0", "")).lstrip("\ufeff")
 

@@ -4,8 +4,10 @@ import contextlib
 import csv
 import datetime
 import io
+import math
 import re
 import warnings
+import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby, islice
@@ -33,6 +35,7 @@ _ANSWER = (
 )
 _CATEGORY = (r"(?:问题|所属|一级|业务)?(?:分类|类别|类目|类型)|category",)
 _ASKS = re.compile(r"[?？吗呢]$|怎么|如何|什么|多少|多久")
+_RANGE = re.compile(rb"""[<:](?:mergeCell|hyperlink)\s[^<>]{0,2000}?\bref=["']([^"']{1,30})""")
 _NO_HEADER = "no row names a question column (问题, 标题, question) and an answer column (答案, 内容, answer)"
 
 
@@ -62,6 +65,8 @@ def read_csv(text: str) -> Reading:
 def read_workbook(package: io.BytesIO) -> Reading:
     import openpyxl
 
+    if _cells_in_ranges(package) > MAX_CELLS:
+        raise UnreadableFile(f"its merged or linked ranges cover over {MAX_CELLS:,} cells: make them smaller")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about styles and extensions, which do not matter here
         workbook = openpyxl.load_workbook(package, data_only=True, keep_links=False)
@@ -80,15 +85,26 @@ def read_workbook(package: io.BytesIO) -> Reading:
     return _checked(whole)
 
 
+def _cells_in_ranges(package: io.BytesIO) -> int:
+    """openpyxl makes an object for each of them as it loads, and one range can hold billions."""
+    from openpyxl.worksheet.cell_range import CellRange
+
+    with zipfile.ZipFile(package) as parts:
+        found = (ref for name in parts.namelist() if name.endswith(".xml") for ref in _RANGE.findall(parts.read(name)))
+        return sum(math.prod(CellRange(ref.decode()).size.values()) for ref in found)
+
+
 def _csv_layout(text: str) -> tuple[str, _Columns]:
     """The delimiter that reveals a header or, failing that, the only one that gives questions and answers."""
     layouts = []
     for delimiter in ",\t;|":
-        with contextlib.suppress(csv.Error):
-            if columns := _find_columns(list(islice(_csv_rows(text, delimiter), _HEADER_WITHIN))):
-                if columns.header[0]:
-                    return delimiter, columns
-                layouts.append((delimiter, columns))
+        opening: list[Row] = []
+        with contextlib.suppress(csv.Error):  # the rows before the fault may hold the header
+            opening.extend(islice(_csv_rows(text, delimiter), _HEADER_WITHIN))
+        if columns := _find_columns(opening):
+            if columns.header[0]:
+                return delimiter, columns
+            layouts.append((delimiter, columns))
     if len(layouts) != 1:
         raise UnreadableFile(_NO_HEADER)
     return layouts[0]

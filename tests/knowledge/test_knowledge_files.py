@@ -151,6 +151,15 @@ def test_a_pdf_gives_its_text_and_reports_a_page_without_any():
     assert reading.skipped == ["page 2 has no text"]
 
 
+def with_a_range_of_every_cell(element):
+    file = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(saved(workbook_of([HEADER, *ROWS])))) as clean, zipfile.ZipFile(file, "w") as out:
+        ranges = f'</sheetData><{element}s><{element} ref="C1:XFD1048576"/></{element}s>'.encode()
+        for name in clean.namelist():
+            out.writestr(name, clean.read(name).replace(b"</sheetData>", ranges))
+    return file.getvalue()
+
+
 def zip_bomb():
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as package:
@@ -164,17 +173,21 @@ def zip_bomb():
         ("a.txt", lambda: b"", "empty"),
         ("a.txt", lambda: b" \r\n", "no text"),
         ("a.txt", lambda: b"\x89PNG\r\n\x1a\n\0\0\xff\xff", "not text"),
+        ("a.txt", lambda: "服務人員遲到超過三十分鐘，可以申請全額退款。".encode("big5"), "save it as UTF-8"),
         ("a.doc", lambda: b"x", "save it as .docx"),
         ("a.png", lambda: b"x", "type is not one of"),
         ("a.docx", lambda: b"plain text", "damaged"),
         ("a.docx", zip_bomb, "unpacks to over"),
         ("a.xlsx", lambda: b"\xd0\xcf\x11\xe0rest", "password"),
+        ("a.xlsx", lambda: with_a_range_of_every_cell("mergeCell"), "ranges cover over"),
+        ("a.xlsx", lambda: with_a_range_of_every_cell("hyperlink"), "ranges cover over"),
         ("a.pdf", lambda: as_pdf(""), "OCR"),
         ("a.pdf", lambda: as_pdf("机密", password="secret"), "password"),
         ("a.csv", lambda: as_csv([["姓名", "电话"], ["张", "1"]]), "no row names a question column"),
         ("a.csv", lambda: as_csv([HEADER]), "no row with a question"),
         ("a.csv", lambda: "问题,答案\n多少钱,1,200 元".encode(), "row 2 has more cells"),
         ("a.csv", lambda: '问题,答案\n甲,"没有结尾\n乙,丙'.encode(), "after row 1, a quotation mark"),
+        ("a.csv", lambda: ('问题,答案\n甲,"没有结尾' + "\n乙,丙" * 50_000).encode(), "after row 1, a quotation mark"),
     ],
 )
 def test_a_file_that_cannot_be_read_names_the_cause(name, make, cause):
