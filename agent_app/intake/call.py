@@ -1,7 +1,7 @@
 """A call as one turn works on it: the dialogue's saved state, the session's fields, and what the turn changed."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, Self, get_args
@@ -11,8 +11,7 @@ from django.conf import settings
 from agent_app.intake import stages
 from agent_app.intake.stages import STAGES, Handoff, Stage
 from sessions_app import fields, sensitive
-from sessions_app.fields import Value
-from sessions_app.records import Json, Source
+from sessions_app.records import Json, Source, Value
 
 # In the order of asking.
 FormKey = Literal[
@@ -101,10 +100,11 @@ class Call:
 
     def mask(self, text: str) -> str:
         """Hide what looks like a number or a plate, and the session's own sensitive values."""
-        return self.mask_known(sensitive.mask(text))
+        # Names go first, or the 三 of 张三 would vanish with a number after it and leave the 张.
+        return self.mask_known(sensitive.mask(self.mask_known(text, only=str.isalpha)))
 
-    def mask_known(self, text: str) -> str:
-        known = (_letters(str(value)) for key, value in self.values.items() if _is_sensitive(key))
+    def mask_known(self, text: str, only: Callable[[str], bool] = bool) -> str:
+        known = filter(only, (_letters(str(value)) for key, value in self.values.items() if _is_sensitive(key)))
         bare = _letters(text)
         for secret in sorted(known, key=len, reverse=True):
             if len(secret) > 1 and secret in bare:  # one character alone would match ordinary words

@@ -111,7 +111,11 @@ class _Reader(gateway.Listener):
 async def apply_rules(state: IntakeState, runtime: Runtime[Context]) -> Command[Literal["ask_model"]] | None:
     call, context = state["call"], runtime.context
     heard = listening.apply_rules(call, context.utterance)
-    if heard.doubtful and profiles.chain("intake"):
+    if (
+        heard.doubtful
+        and profiles.chain("intake")
+        and not listening.is_only_facts(call, context.utterance.words, heard)
+    ):
         return Command(update={"heard": heard}, goto="ask_model")
     line = steering.move_on(call, heard)
     await context.announce(call.stage)

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from agent_app import china_time
-from agent_app.intake import speech, stages
+from agent_app.intake import script, speech, stages
 from agent_app.intake.call import FORM_KEYS, Call, Form
 from agent_app.intake.stages import Handoff
 from sessions_app import fields, json_text
 from sessions_app.errors import FieldRefused
-from sessions_app.records import Json
+from sessions_app.records import Json, Value
 from sessions_app.sensitive import MASK
 
 MAX_HEADER = 4000
@@ -20,6 +20,7 @@ _OPEN, _CLOSE = "<state>", "</form>"
 _HEADER = re.compile(r"<state>([^<]*)</state>\s*<form>(.*)</form>", re.DOTALL)
 _WRITTEN_TIME = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d")
 _NUMERAL = "[0-9零一二两三四五六七八九十]"
+_PLACEHOLDERS = ("null", "none", "unknown", "未知", "不详", "无")
 _TOLERANCE = timedelta(minutes=1)
 REASONS = (Handoff.REQUESTED, Handoff.DRINK, Handoff.FLED, Handoff.IMMOBILE)
 
@@ -74,8 +75,8 @@ class Proposal:
 def check(header: Header, call: Call, words: str) -> Proposal:
     members = header.members
     form: Form = {key: value for key in FORM_KEYS if (value := _valid(key, members.get(key), call.now)) is not None}
-    if MASK in str(form.get("accident_cause")):
-        form["accident_cause"] = words  # the model saw them masked
+    if cause := _cause(str(form.pop("accident_cause", "")), call, words):
+        form["accident_cause"] = cause
     handoff = None
     if header.stage == stages.INJURED or form.get("has_injury"):
         handoff = Handoff.INJURY
@@ -92,7 +93,7 @@ def check(header: Header, call: Call, words: str) -> Proposal:
     return Proposal(form, handoff, members.get("confirmed") is True)
 
 
-def _valid(key: str, given: object, now: datetime) -> fields.Value | None:
+def _valid(key: str, given: object, now: datetime) -> Value | None:
     field = fields.BY_NAME[key]
     if field.type is str and not isinstance(given, str):
         return None
@@ -104,6 +105,18 @@ def _valid(key: str, given: object, now: datetime) -> fields.Value | None:
     except (FieldRefused, ValueError, OverflowError):
         return None
     return china_time.written(moment) if _WRITTEN_TIME.match(str(value)) and moment <= now else None
+
+
+def _cause(given: str, call: Call, words: str) -> str:
+    """The account to store, if any. Models repeat and reword a known one, which must stay in the caller's words."""
+    if known := call.form.get("accident_cause"):
+        is_quoted = _is_quoted(given, call.mask(words))
+        is_invited = call.state.asked in ("accident_cause", *script.CHECKING)
+        if not is_quoted and (not is_invited or given in call.mask(str(known))):
+            return ""
+    if given.lower() in _PLACEHOLDERS:
+        return ""
+    return words if MASK in given else given  # the model saw them masked
 
 
 def _time_fault(written: str, evidence: object, words: str, now: datetime) -> str | None:

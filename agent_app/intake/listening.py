@@ -11,8 +11,8 @@ from agent_app.intake.stages import Handoff
 from agent_app.intake.utterance import PHOTO_FAILED, PHOTO_TAKEN, Utterance
 from sessions_app.records import Source
 
-_CHECKING = (script.READ_BACK, script.WHAT_IS_WRONG)
 _PAUSE = re.compile(r"[，。！,.!\s]+")
+_SHORT_CLAUSE = 12  # characters: too few to hold much beside the fact
 _OBJECTION = re.compile(rf"^(?:(?:经过|原因)?(?:不对|不是|错了){{1,3}}{_PAUSE.pattern})+")
 
 
@@ -49,7 +49,7 @@ def _hear_answer(call: Call, said: Utterance, heard: Heard) -> None:
         details.hear(call, said.words, reading, heard)
     elif said.words:
         heard.settled |= _note_disputes(call, said)
-        if call.state.asked in _CHECKING and not (heard.settled or reading.wants_to_wait or reading.wants_repeat):
+        if call.state.asked in script.CHECKING and not (heard.settled or reading.wants_to_wait or reading.wants_repeat):
             heard.agrees = _agreement(call, said)
             heard.settled = heard.agrees is True or (heard.agrees is False and call.state.asked == script.READ_BACK)
         is_plain = heard.settled or (call.stage.is_photo and reading.agrees)
@@ -85,6 +85,16 @@ def _lead(call: Call, said: Utterance, heard: Heard) -> str:
     return script.NOT_CAUGHT if said.words else script.NOT_HEARD
 
 
+def is_only_facts(call: Call, words: str, heard: Heard) -> bool:
+    """Every clause is a short fact that the rules read, so a model would add nothing: the question is put again."""
+    clauses = list(filter(None, _PAUSE.split(words)))
+    readings = (read_utterance(clause, None, call.now) for clause in clauses)
+    is_short = all(len(clause) <= _SHORT_CLAUSE for clause in clauses)
+    if not (heard.settled and is_short):
+        return False
+    return all(each.form and each.form.keys() <= heard.facts.keys() and not each.doubtful for each in readings)
+
+
 def apply_proposal(call: Call, by_rules: Heard, proposal: Proposal) -> Heard:
     """Add the model's reading to that of the rules. It overrules them only to report an injury."""
     facts = {key: value for key, value in proposal.form.items() if key not in by_rules.facts}
@@ -92,7 +102,7 @@ def apply_proposal(call: Call, by_rules: Heard, proposal: Proposal) -> Heard:
         facts["has_injury"] = True
     settled = _merge(call, facts, Source.MODEL)
     agrees = by_rules.agrees
-    if agrees is None and proposal.confirmed and call.state.asked in _CHECKING:
+    if agrees is None and proposal.confirmed and call.state.asked in script.CHECKING:
         agrees = settled = True
     named = proposal.handoff if proposal.handoff is not Handoff.MODEL else forced_handoff(call.form) or Handoff.MODEL
     return dataclasses.replace(by_rules, settled=by_rules.settled or settled, agrees=agrees, handoff=named, lead="")

@@ -8,6 +8,7 @@ from agent_app.intake.call import Call
 # Questions that are about no one field.
 READ_BACK = "read_back"
 WHAT_IS_WRONG = "what_is_wrong"
+CHECKING = (READ_BACK, WHAT_IS_WRONG)
 
 QUESTIONS = {
     "has_injury": "请问有没有人受伤？",
@@ -57,6 +58,7 @@ FACTS_CHANGED = "事故信息有变化。"
 
 ASSIGNS_FAULT = re.compile(
     r"[全主次同无]责|(?:全部|主要|次要|同等|[您你我他方车]的|[负担有没])责任|责任[在是归]|[您你我他方]的错|[怪赖][您你我他对]|[您你我他方]来?[负赔]"
+    r"|[您你我他方车](?:应[该当]?|需?要|[得该需])(?:负责|承担|赔)|过错"
 )
 _SPEAKABLE = re.compile(r"(?:[^\W_]|[ ，。、,.！!:：-]){1,40}")
 

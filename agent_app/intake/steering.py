@@ -64,7 +64,7 @@ def _question(call: Call, heard: Heard) -> str:
     state, form = call.state, call.form
     question = call.open_question
     # A yes counts only for the form that the caller heard, which set_info may have changed since.
-    if not question and state.asked in (script.READ_BACK, script.WHAT_IS_WRONG) and form == state.read_back:
+    if not question and state.asked in script.CHECKING and form == state.read_back:
         if heard.agrees:
             call.enter(_FIRST_PHOTO[parties(form)])
             return call.stage.says

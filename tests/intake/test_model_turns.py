@@ -24,6 +24,37 @@ async def test_turns_that_rules_settle_call_no_model(assisted, model):
     assert assisted.stage == "0001" and not model.requests
 
 
+@pytest.mark.parametrize("text", ["我被追尾了", "一共两辆车，十分钟前撞的，我还在现场。"])
+async def test_plain_facts_that_leave_the_question_open_call_no_model(assisted, model, text):
+    answer = await assisted.say("你好", text, needFormUpdate=True)
+    assert answer["formUpdate"] and "有没有人受伤" in assisted.heard and not model.requests
+
+
+@pytest.mark.parametrize(
+    ("point", "proposed", "kept"),
+    [
+        ("ywfjdc", "沪牌车***追尾了我", None),
+        ("ywfjdc", "发生了追尾事故", None),
+        ("read_back", "沪牌车***追尾了我", None),
+        ("read_back", "未知", None),
+        ("read_back", "对方溜车", "对方溜车"),
+        ("ywfjdc", "就是那么回事儿", "就是那么回事儿"),
+    ],
+)
+async def test_a_model_that_repeats_or_rewords_the_cause_does_not_replace_it(assisted, model, point, proposed, kept):
+    await assisted.reach(point, sgyy="沪牌车沪B54321追尾了我")
+    model.will(proposes(accident_cause=proposed))
+    await assisted.say(MUDDLE)
+    assert await assisted.get("sgyy") == (kept or "沪牌车沪B54321追尾了我")
+
+
+async def test_a_name_that_ends_in_a_numeral_is_masked_whole_before_a_number(assisted, model):
+    await assisted.reach("ywfjdc", xm1="欧阳三")
+    model.will(proposes())
+    await assisted.say(MUDDLE + "欧阳三13800138000")
+    assert "欧阳" not in model.prompt and "0013" not in model.prompt
+
+
 @pytest.mark.storage
 async def test_one_call_reads_and_answers_and_code_asks_the_next_question(assisted, model):
     await assisted.say("你好")
@@ -51,7 +82,7 @@ async def test_only_valid_changed_form_keys_merge(assisted, model):
 async def test_the_model_cannot_overrule_what_the_rules_read(assisted, model):
     await assisted.say("你好")
     model.will(proposes(has_injury=False, vehicle_count=1))
-    answer = await assisted.say("一共两辆车", needFormUpdate=True)
+    answer = await assisted.say(MUDDLE + "，一共两辆车", needFormUpdate=True)
     assert answer["formUpdate"] == {"has_injury": False, "vehicle_count": 2}
 
 
@@ -153,6 +184,7 @@ async def test_a_stray_tag_or_an_unsupported_time_is_never_sent_and_commits_noth
         ("别急，慢一点说。", "别急，慢一点说。"),
         ("\n**好的**。\n", "好的。"),
         ("明白了。这是对方全责。放心。", "明白了。"),
+        ("好的，对方应该负责。", "好的，"),
         ("好" * 500, ""),
         ("", ""),
     ],
