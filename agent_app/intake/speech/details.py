@@ -38,7 +38,7 @@ _BETWEEN = rule(r"[\W_呃嗯啊杠点]|那个|然后|后面是|字母|数字|一
 
 def read_plate(text: str) -> str | None:
     said = split_corrections(simplify(text))[-1]
-    if is_in_doubt(said) or _AMENDS_A_PLACE.search(said):
+    if is_in_doubt(said.replace("应该是", "")) or _AMENDS_A_PLACE.search(said):
         return None
     said = _BETWEEN.sub("", said)
     said = _SPOKEN_RUN.sub(lambda run: read_digits(run[0]), said).upper()
@@ -72,10 +72,11 @@ _NOT_A_NAME = rule(
         "身份证 电话 手机 司机 对方 车[牌子主头尾门] "
         "高速 路[上边口] 时间 方向 保险 交警 警察 救护 拖车 安全 麻烦 明白 成功 完成 应该 简单 任何 关系 周围 "
         "左[边前后转侧] 马路 那[个边里] 全部 都是 干[嘛啥] 哈哈 再见 继续 "
-        "[全主次无]责 .色$ [黄蓝绿]牌 ^平安$ [过回下上出进][来去] 别说 ^[那都还也]行 关机 常用 [包家车][里上] [坏碎凹]"
+        "[全主次无]责 .色$ [黄蓝绿]牌 ^平安$ [过回下上出进][来去] 别说 "
+        "^[那都还也]行 关机 常用 [包家车架桥][里上] 何必 [坏碎凹]"
     ),
     # A surname with a title is not a full name.
-    "^[老小阿].$|^.(?:总|哥|姐|叔|姨|工|队|阿姨|大[爷妈哥姐]|警官|老师|老板|经理|医生)$",
+    "^[老小阿].$|^.(?:总|哥|姐|叔|姨|工|队|阿姨|大[爷妈哥姐]|警官|老师|总监|主任|老板|经理|医生)$",
 )
 
 

@@ -18,7 +18,8 @@ _SIGN_OF_HARM = rule(
 _PEDESTRIAN_HIT = rule(words.PEDESTRIAN_HIT)
 # Answers that say how many or how badly, and so say yes.
 _SLIGHTLY = rule(
-    rf"^{FILLER}{{0,4}}(?:有+一?[点些个位]|有[两三几]个|一点点|[一两三]个人?|不[太算是很]{{0,2}}严重|不重|[挺很]严重"
+    rf"^{FILLER}{{0,4}}(?:有+(?:那么)?一?(?:点点|[点些个位])|有[两三几]个"
+    rf"|一点点|[一两三]个人?|不[太算是很]{{0,2}}严重|不重|[挺很]严重"
     rf"|轻微的?|有人)(?:{FILLER}|吧|$)"
 )
 _HEDGED_YES = rule(

@@ -56,7 +56,8 @@ _HIT_AFTER = rule(
     rf"|没[倒坏事]|[了也就相]){{0,5}}{COLLISION}(?![^,我]{{0,3}}(?:{OBSTACLE}|别的)|[了到]?人(?!没))"
     rf"|[^,没车]{{1,8}}[被让给]我的?车?给?{COLLISION}"
 )
-_NAMED = rule(rf"(?:^|[,是有对]|{FILLER}|就){_WHICH}$")
+# In 绑了辆自行车 the 了 belongs to a verb, and is no filler.
+_NAMED = rule(rf"(?:^|[,是有对]|{FILLER}(?<![^对是有错]了)|就){_WHICH}$")
 # The word is about something else: 电动车旁边的轿车, 自行车棚, 撞了电动车会怎么样.
 _NOT_ITSELF = rule(
     rf"(?:旁边|边上|[前后]面)?的那?[辆台个]?{MOTOR_VEHICLE}|(?:旁边|边上|[前后]面)的",
@@ -66,7 +67,7 @@ _DESCRIBING_IT = rf"{PERSON}|送[外快][卖递餐]|美团|饿了么|哈啰|青�
 _HIT_SOMETHING_ELSE = rule(rf"{_CONTACT}(?:的是|的)?{_WHICH}(?:{MOTOR_VEHICLE}|{OBSTACLE})")
 _UNEXPLAINED_CONTACT = rule(r"(?<![没点])(?<!没有)(?<!险些)[撞碰刮蹭剐擦][到了着]")
 _ASKS_ABOUT_IT = rule("什么(?!的)|怎么|哪|包括|属于|算|意思|解释")
-_BYSTANDER = rule("路过|经过|看热闹|旁边|边上|围观|目击|过去了|骑走|回家|过来的|车上[装拉带]|后备箱")
+_BYSTANDER = rule("路过|经过|看热闹|旁边|边上|围观|目击|过去了|骑走|回家|过来的|车顶?上[装拉带绑]|后备箱")
 _MOTORS_ONLY = rule(
     r"(?:[都全]是|只有|^有(?=一?[辆个台]?摩托)|就是?|(?<!不)是|撞的|[骑开]的"
     r"|两[辆台个部])(?:[一两]?[辆台个部架]|我们|电动的?|加油的|纯电的?"

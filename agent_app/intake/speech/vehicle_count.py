@@ -13,6 +13,7 @@ from .lexicon import (
     FILLER,
     MOTOR_VEHICLE,
     NON_MOTOR_VEHICLE,
+    PARTICLE,
     PERSON,
     is_in_doubt,
 )
@@ -44,16 +45,17 @@ _TOTAL = rule(
     r"|车)?(?:在内)?|数量?|我们|双方|我的?车?[和跟与](?:对方|他|前车|后车)的?车?(?=.?$))(?:就|是|有|才|只|了|这){0,3}$"
 )
 _JUST = rule(r"(?<![方他面边家])就是?这?$|(?<=我)只有$|^前后$")
-_BESIDES_ME = rule(r"(?:除了|不算|不包括|不含|除开)我的?(?:这辆|车)?[以之]?外?,?(?:还有|另有|有|是|还)?$")
+_BESIDES_ME = rule(r"(?:除了|不算|不包括|不含|除开)我的?(?:这辆|车)?[以之]?外?,?(?:还有|另有|只有|[有是还就])?$")
 _SOMEBODY_ELSE = rule("[和跟与]|对方|他|双方|[加算连带]上")
 # One party's vehicles, not the total: 撞了两辆, 对方一辆, 还有一辆.
 _PARTIAL = rule(
-    rf"(?:{CONTACT}[到了上着]{{0,2}}(?!就)|对方|对面|他们?|[前后旁]面?边?|路边|另外?|其中|[还又也]|[被跟和与把那这]"
+    rf"(?:{CONTACT}[到了上着]{{0,2}}(?!就)|对方|对面|人家|别人|他们?"
+    r"|[前后旁]面?边?|路边|另外?|其中|[还又也]|[被跟和与把那这]"
     rf"|加上?|[堵停来过]了?着?)(?:的|是|有|还|就|停着|停的){{0,3}}$"
 )
 _ENDS_A_FACT = rule(
     r"(?:^|,|受伤|伤人|没事|现场|[撞碰刮蹭]的|伤到人|好着呢|好好的|车[头尾]"
-    r"|没撞到?电动车|^(?:没有(?:撞到)?|不是)[啊啦呀]是?|^没有的?)$"
+    rf"|没撞到?电动车|^(?:没有(?:撞到)?|不是){PARTICLE}?是?)$"
 )
 
 # What comes after it.
@@ -64,7 +66,7 @@ _STARTS_A_FACT = rule(r"$|,(?!.{0,4}[辆台])|人都?[没还]|没有?人|都是|
 # Said after a count, these add a vehicle to it or take one away.
 _ADJUSTS = rule(r"(?:[外再另]加|[算加连带]上|还有|不算|除了|其中)(?![我他]|对方)|还在(?=.{0,3}[辆台])|[走跑到来]了")
 # 两辆车撞了我 and 两辆，还有一辆.
-_LEAVES_ONE_OUT = rule(rf"^.?{COLLISION}[了到上]{{0,2}}我|^把我|加上?我|[和跟]我|还有|另外|再加")
+_LEAVES_ONE_OUT = rule(rf"^.?{COLLISION}[了到上]{{0,2}}我|^把我|夹[着住]?我|加上?我|[和跟]我|还有|另外|再加")
 _COUNTING = any_of(
     "[数算]了?一?[下数] 路过 受损 相关 参与 车上.个人 [总合]计 就这 没别的 单[车方] 除了 不算 另外? [各光共事人] "
     "掉沟里 最 一前一后 一大一小 [追连]撞? [边路]上 旁边 里面 挂车"
@@ -87,7 +89,7 @@ def read_vehicle_count(text: str, asked: bool) -> Finding[int]:
         number = read_number(bare["n"])
         return DOUBT if number is None or number > _MOST else Finding(number)
 
-    counts = [count for count in counts if not _DENIED.search(before(count))]
+    counts = [count for count in counts if not _DENIED.search(before(count)) or after(count).startswith("都是")]
     if (total := _total(said, counts, asked, correcting=bool(earlier or _RESTATED.search(said)))) is not None:
         return Finding(total)
     if parties := count_parties(said, asked):
