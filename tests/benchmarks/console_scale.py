@@ -29,6 +29,7 @@ PAGES = {
     "search by phone": f"{SESSIONS}?q=13900005000",
     "search that finds nothing": f"{SESSIONS}?q=13700000000",
     "filter: a rare failure": f"{SESSIONS}?failure=storage",
+    "filter: any failure": f"{SESSIONS}?failure=any",
     "filter: a stage": f"{SESSIONS}?stage=0000",
     "filter: waiting": f"{SESSIONS}?handoff=waiting",
     "filter: a conversation": f"{SESSIONS}?conversation=intake",

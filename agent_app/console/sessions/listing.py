@@ -9,7 +9,7 @@ from django.contrib import admin
 from django.contrib.admin.options import IncorrectLookupParameters
 from django.contrib.admin.views.main import ChangeList
 from django.core.paginator import Paginator
-from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet
+from django.db.models import Count, F, Min, OuterRef, Q, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.text import Truncator
@@ -70,8 +70,9 @@ class ConversationFilter(_Choice):
     title, parameter_name, names = _("conversation"), "conversation", labels.CONVERSATIONS
 
     def narrow(self, sessions: Sessions, value: str) -> Sessions:
-        earlier = Turn.objects.filter(session=OuterRef("pk"), conversation=value)
-        return sessions.filter(Q(conversation=value) | Exists(earlier))
+        # Not EXISTS, which PostgreSQL answers by reading every turn, however soon the page is full.
+        earlier = Turn.objects.filter(session=OuterRef("pk"), conversation=value).values("id")[:1]
+        return sessions.alias(earlier=earlier).filter(Q(conversation=value) | Q(earlier__isnull=False))
 
 
 class StageFilter(_Choice):
