@@ -154,7 +154,8 @@ class Server(daphne.Server):
         self.ws_factory.setProtocolOptions(closeHandshakeTimeout=LINGER)
         # Set once: autobahn would copy its options to each connection, and pretty-print them for a log that is off.
         for option in WebSocketProtocol.CONFIG_ATTRS:
-            setattr(LimitedSocket, option, getattr(self.ws_factory, option))
+            value = getattr(self.ws_factory, option)  # one is a function, called when a client offers compression
+            setattr(LimitedSocket, option, staticmethod(value) if callable(value) else value)
         LimitedSocket.CONFIG_ATTRS = []
         self._port = daphne.reactor.listenTCP(settings.SERVER_PORT, LimitedFactory(self), BACKLOG, settings.SERVER_HOST)
         for number in (signal.SIGTERM, signal.SIGINT):
