@@ -1,4 +1,4 @@
-"""The list of sessions: its search, filters and pages, none of which reads more rows as the table grows."""
+"""The list of sessions: its search, filters and pages, written to stay quick as the table grows."""
 
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, time, timedelta
