@@ -40,6 +40,12 @@ async def test_eval_intake_scores_each_case_at_its_own_time_with_no_database(bas
     assert "5/5" in done.stderr and not list(tmp_path.glob("empty/*.sqlite3"))
 
 
+async def test_eval_intake_reports_on_a_terminal_that_cannot_show_chinese(basic_service, tmp_path):
+    (tmp_path / "cases.jsonl").write_text(json.dumps(CASES[1]))
+    done = await basic_service.manage("eval_intake", tmp_path / "cases.jsonl", PYTHONIOENCODING="ascii")
+    assert done.returncode == 0 and "wrong fills: 1" in done.stdout
+
+
 async def test_eval_intake_uses_the_model_and_outlives_its_failure(service, model, tmp_path):
     model.default = lambda body: (
         proposes("0003") if "2025-03-08 09:30" in body["messages"][-1]["content"] else fails(401)

@@ -223,6 +223,12 @@ async def test_a_file_that_cannot_be_read_is_named_keeps_its_documents_and_stops
     assert await listed(one) == ["b", "a"]
 
 
+async def test_files_load_on_a_terminal_that_cannot_show_their_names(one, tmp_path):
+    (tmp_path / "退款.txt").write_text("三天到账", "utf-8")
+    loaded = await one.manage("load_knowledge", tmp_path, PYTHONIOENCODING="ascii")
+    assert (loaded.returncode, await listed(one)) == (0, ["退款"])
+
+
 async def test_the_samples_load_on_request_and_say_that_they_are_samples(one):
     assert (await one.manage("load_knowledge", "--samples")).returncode == 0
     titles = await listed(one, "category=示例")

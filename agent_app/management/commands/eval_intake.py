@@ -2,7 +2,9 @@
 
 import asyncio
 import contextlib
+import io
 import json
+import sys
 from argparse import ArgumentParser
 from collections import Counter
 from collections.abc import Collection
@@ -41,6 +43,8 @@ class Command(BaseCommand):
         parser.add_argument("--out", type=Path, help="write one line of results for each case, in order")
 
     def handle(self, *args: Any, cases: Path, out: Path | None, **options: Any) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # the terminal's encoding may lack a character
         try:
             by_line = evaluation.read_cases(cases)
             if out and out.exists() and out.samefile(cases):

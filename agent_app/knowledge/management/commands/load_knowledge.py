@@ -1,5 +1,7 @@
 import asyncio
+import io
 import logging
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -26,6 +28,8 @@ class Command(BaseCommand):
         parser.add_argument("--samples", action="store_true", help="load the sample policies of a made-up platform")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # the terminal's encoding may lack a character
         paths = [*options["paths"], *([SAMPLES] if options["samples"] else [])]
         if not paths:
             raise CommandError("name a file or a folder, or pass --samples")
