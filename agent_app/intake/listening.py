@@ -6,19 +6,19 @@ import re
 from agent_app.intake import details, script, stages
 from agent_app.intake.call import Call, Form, Heard, forced_handoff
 from agent_app.intake.header import Proposal
-from agent_app.intake.speech import Reading, read_utterance
+from agent_app.intake.speech import read_utterance
 from agent_app.intake.stages import Handoff
 from agent_app.intake.utterance import PHOTO_FAILED, PHOTO_TAKEN, Utterance
 from sessions_app.records import Source
 
 _PAUSE = re.compile(r"[，。！,.!\s]+")
 _SHORT_CLAUSE = 12  # characters: too few to hold much beside the fact
-_OBJECTION = re.compile(rf"^(?:(?:经过|原因)?(?:不对|不是|错了){{1,3}}{_PAUSE.pattern})+")
+_OBJECTION = re.compile(rf"^(?:(?:经过|原因)?(?:不对|不是|错了){{1,3}}{_PAUSE.pattern})+(?:经过是|原因是)?")
 
 
 def apply_rules(call: Call, said: Utterance) -> Heard:
     reading, state = said.reading, call.state
-    heard = Heard(facts=_usable_facts(call, reading), wants_repeat=reading.wants_repeat)
+    heard = Heard(facts=_usable_facts(call, said), wants_repeat=reading.wants_repeat)
     heard.settled = _merge(call, heard.facts, Source.CALLER)
     alarm = Handoff.REQUESTED if reading.wants_person else reading.hazard
     heard.handoff = Handoff(alarm) if alarm else None
@@ -108,11 +108,14 @@ def apply_proposal(call: Call, by_rules: Heard, proposal: Proposal) -> Heard:
     return dataclasses.replace(by_rules, settled=by_rules.settled or settled, agrees=agrees, handoff=named, lead="")
 
 
-def _usable_facts(call: Call, reading: Reading) -> Form:
+def _usable_facts(call: Call, said: Utterance) -> Form:
+    reading = said.reading
     facts, form, asked = dict(reading.form), call.form, call.state.asked
     if call.stage.is_final:
         return {"has_injury": True} if reading.injury else {}
     if call.state.stage == stages.DETAILS:  # numbers and car parts must not pass for corrections
+        if reading.injury and details.is_car_damage(call, said.words):
+            return {}
         return {key: value for key, value in facts.items() if forced_handoff({key: value})}
     if form.get("has_injury"):  # set from outside, and no word of the caller's takes it back
         facts.pop("has_injury", None)
