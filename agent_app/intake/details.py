@@ -19,7 +19,7 @@ _LABEL = re.compile(
 _PARTY_OF = {"我": 1, "他": 2, "她": 2, "对方": 2}
 _CALLED_WRONG = re.compile(r"(?:刚才|好像|[也是]){0,2}(?:[说念报记]?错了|不对(?!外))")
 _CAR_DAMAGE = re.compile(
-    r"(?:[\W嗯啊的了吧有点儿些小]|[就只]是|没|什么|明显|轻微|一|(?:我|对方)?的?车子?|[左右][边侧]|[损擦划刮]伤|受损|头部)+"
+    r"[\W嗯啊的了吧有点儿些小]|[就只]是|没|什么|明显|轻微|一|(?:我的?|对方的?)?车子?|[左右前后]{1,2}[边侧面方]|[损擦划刮]伤|受损|头部"
 )
 
 
@@ -79,7 +79,9 @@ def _fill_last_four(call: Call) -> None:
 def is_car_damage(call: Call, words: str) -> bool:
     """Asked which part is damaged, 头部 or 轻微擦伤 speaks of the car. The two together may be a person's head."""
     detail = _DETAILS.get(call.state.asked)
-    return bool(detail and detail.kind == "part" and _CAR_DAMAGE.fullmatch(words)) and not {"头", "伤"} <= set(words)
+    if detail is None or detail.kind != "part" or {"头", "伤"} <= set(words):
+        return False
+    return not _CAR_DAMAGE.sub("", words)
 
 
 def hear(call: Call, words: str, reading: speech.Reading, heard: Heard) -> None:
