@@ -2,7 +2,6 @@
 
 import hmac
 import logging
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from ipaddress import IPv4Network, IPv6Network, ip_address
@@ -15,7 +14,7 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.http import HttpRequest, parse_cookie
 from django.http.request import split_domain_port, validate_host
 
-from sessions_app import database
+from sessions_app import database, reach
 
 logger = logging.getLogger(__name__)
 Scope = dict[str, Any]
@@ -94,7 +93,7 @@ async def check(scope: Scope, headers: dict[str, str]) -> Refusal | None:
         return _refuse(scope, 403, "Requests from another site are not allowed", remedy)
     if _has_token(headers) or (scope["address_known"] and _is_in(_address(scope), settings.TRUSTED_NETWORKS)):
         return None
-    if await _is_permitted_staff(scope, headers):
+    if await _admit_staff(scope, headers):
         return None
     by_address = (
         "add its address to TRUSTED_NETWORKS"
@@ -115,20 +114,24 @@ def _has_token(headers: dict[str, str]) -> bool:
     return bool(expected) and scheme.lower() == "bearer" and hmac.compare_digest(token.strip().encode(), expected)
 
 
-async def _is_permitted_staff(scope: Scope, headers: dict[str, str]) -> bool:
+async def _admit_staff(scope: Scope, headers: dict[str, str]) -> bool:
     session_key = parse_cookie(headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME, "")
     if not (session_key.isascii() and session_key.isalnum()):
         return False
-    unmasked = scope["path"] in UNMASKED_PATHS
-    needed = ["sessions_app.use_api", *(["sessions_app.reveal_session"] if unmasked else [])]
-    name = await database.call(_staff_name, session_key, needed)
-    if name and unmasked:
+    name, may_reveal = await database.call(_staff_member, session_key)
+    if not may_reveal:
+        reach.keep_to_playground(scope)  # a reply can repeat what the session holds
+        return bool(name) and scope["path"] not in UNMASKED_PATHS
+    if scope["path"] in UNMASKED_PATHS:
         logger.warning("Staff member %r read unmasked fields through %s", name, scope["path"])
-    return bool(name)
+    return True
 
 
-def _staff_name(session_key: str, permissions: Iterable[str]) -> str:
+def _staff_member(session_key: str) -> tuple[str, bool]:
+    """The name, if they may use the API, and whether they may see sensitive values."""
     request = HttpRequest()
     request.session = SessionStore(session_key)
     user = get_user(request)
-    return user.get_username() if user.is_staff and user.has_perms(permissions) else ""
+    if not (user.is_staff and user.has_perm("sessions_app.use_api")):
+        return "", False
+    return user.get_username(), user.has_perm("sessions_app.reveal_session")

@@ -5,10 +5,10 @@ from typing import Annotated, Any, TypeVar
 
 from drf_spectacular.utils import OpenApiResponse
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, WithJsonSchema
-from rest_framework.exceptions import APIException, ParseError
+from rest_framework.exceptions import APIException, ParseError, PermissionDenied
 from rest_framework.response import Response
 
-from sessions_app import json_text, logs
+from sessions_app import json_text, logs, reach
 from sessions_app.api import ApiView, describe
 from sessions_app.errors import FieldRefused, ServiceError, SessionBusy
 from sessions_app.records import MAX_SESSION_ID, is_session_id
@@ -56,7 +56,7 @@ REFUSALS = {
     for status, description in {
         400: "† The body is not JSON, or lacks a required member.",
         401: "No token, or a wrong one.",
-        403: "The Host or Origin is not allowed.",
+        403: "The Host or Origin is not allowed, or this member of staff may not use the session.",
         413: "The body is too large.",
     }.items()
 }
@@ -74,6 +74,8 @@ class EnvelopeView(ApiView):
         except ValidationError as error:
             raise ParseError(json_text.first_fault(error)) from None
         logs.about(members.sessionId)
+        if not reach.allows(self.request.scope, members.sessionId):
+            raise PermissionDenied(reach.OUT_OF_REACH)
         return members
 
     def answer(self, code: str = "200", msg: str = "success", *, status: int = 200, **members: Any) -> Response:

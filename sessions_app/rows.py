@@ -106,6 +106,7 @@ def commit(head: Head, record: TurnRecord, changes: Changes) -> None:
         "states": states,
         "stage": changes.stage,
         "handoff": changes.handoff,
+        "failure": record.cause or None,  # the model's, when the basic mode made up for it
     }
     try:
         with _transaction():

@@ -51,7 +51,8 @@ class Intake(Conversation):
                 "text": context.said,
                 "form": form_update,
             }
-        return Changes(state.saved(), call.changed, state.stage, call.handoff)
+        new_stage = None if state.stage == saved.state.get("stage") else state.stage
+        return Changes(state.saved(), call.changed, new_stage, call.handoff)
 
 
 async def _replay(reply: Json, turn: TurnContext) -> Changes:

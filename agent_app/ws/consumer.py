@@ -20,7 +20,7 @@ from agent_app.reviews.summary import SESSION_PREFIX, Summary
 from agent_app.turn import Turn
 from agent_app.ws import frames
 from agent_app.ws.encoder import Encoder, Framing
-from sessions_app import logs
+from sessions_app import logs, reach
 from sessions_app.records import is_session_id
 
 logger = logging.getLogger(__name__)
@@ -60,6 +60,10 @@ class ChatConsumer(AsyncWebsocketConsumer):
             await self.close()
             return
         logs.about(self._session_id)
+        if not reach.allows(self.scope, self._session_id):
+            logger.warning("Refused a WebSocket: %s", reach.OUT_OF_REACH)
+            await self.close()
+            return
         by_token = parse_qs(self.scope["query_string"]).get(b"framing") == [b"token"]
         chat_framing = Framing.TOKEN if by_token else Framing.LINE
         self._framing = Framing.WHOLE if self._session_id.startswith(SESSION_PREFIX) else chat_framing
