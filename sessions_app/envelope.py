@@ -1,8 +1,9 @@
 """What every request and response of the voice application's routes has in common."""
 
 import logging
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, cast
 
+from django.core.handlers.asgi import ASGIRequest
 from drf_spectacular.utils import OpenApiResponse
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, WithJsonSchema
 from rest_framework.exceptions import APIException, ParseError, PermissionDenied
@@ -74,7 +75,7 @@ class EnvelopeView(ApiView):
         except ValidationError as error:
             raise ParseError(json_text.first_fault(error)) from None
         logs.about(members.sessionId)
-        if not reach.allows(self.request.scope, members.sessionId):
+        if not reach.allows(cast(ASGIRequest, self.request).scope, members.sessionId):
             raise PermissionDenied(reach.OUT_OF_REACH)
         return members
 
