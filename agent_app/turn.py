@@ -62,7 +62,6 @@ class Turn:
         self.record = TurnRecord(uuid.uuid4().hex, conversation.name, timezone.now(), [conversation.question])
         self.committing = False  # from here on it cannot be stopped
         self.ended = False  # its client will hear nothing more
-        self._context = TurnContext(self.record, self._send)
         self._head: Head | None = None
         self._stopped: Stopped | None = None
         self._interruptible = False
@@ -87,29 +86,30 @@ class Turn:
 
     async def _run(self) -> None:
         logs.about(self._session_id or "", self.record.uid)
-        changes = None
+        context, changes = TurnContext(self.record, self._send), None
         async with contextlib.AsyncExitStack() as held:
             try:
                 worker.check_room()
                 worker.turns.add(self)
                 held.callback(worker.turns.discard, self)
-                changes = await self._converse_and_commit(held)
+                changes = await self._converse_and_commit(context, held)
             except Exception as error:
+                self.record.duration_ms = context.elapsed_ms
                 await self._fail(error)
             else:
                 await self._send(Finished())
         self._announce(changes)
 
-    async def _converse_and_commit(self, held: contextlib.AsyncExitStack) -> Changes:
+    async def _converse_and_commit(self, context: TurnContext, held: contextlib.AsyncExitStack) -> Changes:
         conversation, saved = self._conversation, Saved()
         with self._stoppable(conversation.timeout):
             if self._session_id is not None:
                 evicts = Eviction(conversation.name, "replaced") if conversation.replaces_running_turn else None
                 await held.enter_async_context(hold(Claim(self._session_id, conversation.name, self.stop, evicts)))
                 self._head, saved = await store.load(self._session_id, conversation.name, conversation.history_turns)
-            changes = await conversation.run(saved, self._context)
+            changes = await conversation.run(saved, context)
         self.committing = True
-        self.record.duration_ms = self._context.elapsed_ms
+        self.record.duration_ms = context.elapsed_ms
         if self._head:
             await store.commit(self._head, self.record, changes)
         return changes
@@ -141,7 +141,6 @@ class Turn:
             logger.error("A turn broke", exc_info=error)
             record.cause, record.detail = "internal", f"{type(error).__name__}: {error}"[:1000]
         record.outcome = Outcome.CANCELLED if record.cause in CANCELLATIONS else Outcome.FAILED
-        record.duration_ms = self._context.elapsed_ms
         await self._send(Failed(record.cause))  # first, since the database may be what failed
         if self._head:
             try:

@@ -1,5 +1,6 @@
 """Turns DATABASE_URL and REDIS_URL into Django's settings."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,9 @@ def database(url: str, data_dir: Path) -> dict[str, Any]:
         import pymysql
 
         pymysql.install_as_MySQLdb()
+    if not chosen["ENGINE"].endswith("postgresql"):
+        # DRF imports this if it can, and with it psycopg: 9 MB for field types that no model here has.
+        sys.modules.setdefault("django.contrib.postgres", None)  # type: ignore[arg-type]
     return chosen | {"OPTIONS": options | chosen.get("OPTIONS", {})}
 
 

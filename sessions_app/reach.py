@@ -1,5 +1,6 @@
 """Which sessions an admitted caller may name: all of them, or only the playground's."""
 
+from collections.abc import Mapping
 from typing import Any
 
 PLAYGROUND_PREFIX = "playground-"
@@ -10,5 +11,5 @@ def keep_to_playground(scope: dict[str, Any]) -> None:
     scope["session_prefix"] = PLAYGROUND_PREFIX
 
 
-def allows(scope: dict[str, Any], session_id: str) -> bool:
+def allows(scope: Mapping[str, Any], session_id: str) -> bool:
     return session_id.startswith(scope.get("session_prefix", ""))

@@ -45,6 +45,7 @@ class ChatConsumer(AsyncWebsocketConsumer):
         finally:  # not `disconnect`, which Channels skips after an exception
             self.connected.discard(self)
             self._cancel_turn()
+            self._turn = None  # it refers back to us, and both would wait for the cycle collector
 
     async def dispatch(self, message: Any) -> None:
         # The stock method first waits on Django's shared thread to close database connections, and we hold none.
