@@ -62,6 +62,12 @@ class ApiView(APIView):
             response = self.refuse(error)
         return self.finalize_response(self.request, response, *args, **kwargs)
 
+    def body_as(self, model: type[json_text.Members]) -> json_text.Members:
+        try:
+            return json_text.validated(model, self.request.data)
+        except ValueError as error:
+            raise ParseError(str(error)) from None
+
     def refuse(self, error: APIException | StorageFailed) -> Response:
         """The route's own form of an error."""
         if isinstance(error, StorageFailed):

@@ -5,13 +5,14 @@ from typing import Annotated, Any, TypeVar, cast
 
 from django.core.handlers.asgi import ASGIRequest
 from drf_spectacular.utils import OpenApiResponse
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, WithJsonSchema
-from rest_framework.exceptions import APIException, ParseError, PermissionDenied
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, WithJsonSchema
+from rest_framework.exceptions import APIException, PermissionDenied
 from rest_framework.response import Response
 
-from sessions_app import json_text, logs, reach
+from sessions_app import logs, reach
 from sessions_app.api import ApiView, describe
 from sessions_app.errors import FieldRefused, ServiceError, SessionBusy
+from sessions_app.json_text import OptionalText
 from sessions_app.records import MAX_SESSION_ID, is_session_id
 
 logger = logging.getLogger(__name__)
@@ -23,12 +24,6 @@ def _printable(session_id: str) -> str:
     return session_id
 
 
-# Typed clients send null for a member that they left unset.
-OptionalText = Annotated[
-    str,
-    BeforeValidator(lambda given: "" if given is None else given),
-    WithJsonSchema({"type": ["string", "number", "null"]}),
-]
 _SESSION_ID = {"type": ["string", "number"], "minLength": 1, "maxLength": MAX_SESSION_ID}
 
 
@@ -70,10 +65,7 @@ class EnvelopeView(ApiView):
 
     def read(self, model: type[Members]) -> Members:
         self._body = self.request.data
-        try:
-            members = model.model_validate(self._body)
-        except ValidationError as error:
-            raise ParseError(json_text.first_fault(error)) from None
+        members = self.body_as(model)
         logs.about(members.sessionId)
         if not reach.allows(cast(ASGIRequest, self.request).scope, members.sessionId):
             raise PermissionDenied(reach.OUT_OF_REACH)

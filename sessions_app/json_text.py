@@ -3,11 +3,18 @@
 import json
 import math
 import re
-from typing import Any
+from typing import Annotated, Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, BeforeValidator, ValidationError, WithJsonSchema
 
 MAX_NESTING = 32
+Members = TypeVar("Members", bound=BaseModel)
+# Typed clients send null for a member that they left unset.
+OptionalText = Annotated[
+    str,
+    BeforeValidator(lambda given: "" if given is None else given),
+    WithJsonSchema({"type": ["string", "number", "null"]}),
+]
 
 # Databases refuse NUL, and encoders refuse half a surrogate pair.
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
@@ -55,6 +62,14 @@ def _nests_too_deep(value: Any) -> bool:
             if isinstance(child, dict | list)
         ]
     return bool(level)
+
+
+def validated(model: type[Members], value: Any) -> Members:
+    """Parsed JSON as a model, or a ValueError."""
+    try:
+        return model.model_validate(value)
+    except ValidationError as error:
+        raise ValueError(first_fault(error)) from None
 
 
 def first_fault(error: ValidationError) -> str:

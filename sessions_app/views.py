@@ -9,8 +9,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from sessions_app import fields, store
-from sessions_app.envelope import REFUSALS, Answer, Envelope, EnvelopeView, OptionalText
+from sessions_app.envelope import REFUSALS, Answer, Envelope, EnvelopeView
 from sessions_app.errors import ServiceError
+from sessions_app.json_text import OptionalText
 from sessions_app.records import Source
 
 

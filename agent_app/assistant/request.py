@@ -2,19 +2,16 @@
 
 from typing import Literal, Self
 
-from pydantic import BaseModel, Field, field_validator, model_validator
+from pydantic import BaseModel, Field, model_validator
+
+from sessions_app.json_text import OptionalText
 
 MAX_MESSAGES = 500
 
 
 class Message(BaseModel, coerce_numbers_to_str=True):
     role: Literal["system", "user", "assistant"]
-    content: str = ""
-
-    @field_validator("content", mode="before")
-    @classmethod
-    def _null_is_empty(cls, content: object) -> object:
-        return "" if content is None else content
+    content: OptionalText = ""
 
 
 class ChatRequest(BaseModel):

@@ -14,8 +14,9 @@ from agent_app.events import Event, Failed, Finished, FormChanged, StageChosen, 
 from agent_app.http.streams import LiveResponse, turn_events
 from agent_app.intake.conversation import Intake
 from agent_app.intake.stages import STAGES
-from sessions_app.envelope import REFUSALS, Answer, Envelope, EnvelopeView, OptionalText
+from sessions_app.envelope import REFUSALS, Answer, Envelope, EnvelopeView
 from sessions_app.fields import MAX_TEXT
+from sessions_app.json_text import OptionalText
 from sessions_app.records import Json
 
 MAX_REQUEST_ID = 128

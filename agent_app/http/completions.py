@@ -5,8 +5,6 @@ from collections.abc import AsyncGenerator
 
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from pydantic import ValidationError
-from rest_framework.exceptions import ParseError
 from rest_framework.request import Request
 
 from agent_app.assistant.apologies import apology
@@ -14,7 +12,6 @@ from agent_app.assistant.conversation import Assistant
 from agent_app.assistant.request import ChatRequest
 from agent_app.events import Failed, Text
 from agent_app.http.streams import LiveResponse, turn_events
-from sessions_app import json_text
 from sessions_app.api import ApiView
 
 
@@ -39,8 +36,4 @@ class Completions(ApiView):
         responses={(200, "text/plain"): OpenApiTypes.STR, 400: OpenApiTypes.OBJECT},
     )
     async def post(self, request: Request) -> LiveResponse:
-        try:
-            chat = ChatRequest.model_validate(request.data)
-        except ValidationError as error:
-            raise ParseError(json_text.first_fault(error)) from None
-        return LiveResponse(_plain_text(chat), "text/plain")
+        return LiveResponse(_plain_text(self.body_as(ChatRequest)), "text/plain")

@@ -1,8 +1,8 @@
 """The frames of the WebSocket protocol. See docs/protocol.md."""
 
-from typing import Any, Literal
+from typing import Literal
 
-from pydantic import BaseModel, ValidationError, field_validator
+from pydantic import BaseModel
 
 from agent_app.assistant.request import ChatRequest
 from sessions_app import json_text
@@ -20,12 +20,7 @@ class UserMessage(ChatRequest):
 
 class ToolResult(BaseModel, coerce_numbers_to_str=True):
     tool_call_id: str
-    content: str = ""
-
-    @field_validator("content", mode="before")
-    @classmethod
-    def _null_is_empty(cls, content: Any) -> Any:
-        return "" if content is None else content
+    content: json_text.OptionalText = ""
 
 
 class Cancel(BaseModel):
@@ -52,10 +47,8 @@ def parse(text: str | None) -> Inbound | None:
     frame = json_text.loads(text)
     if not isinstance(frame, dict) or not isinstance(frame.get("type"), str):
         raise ValueError("the frame is not an object with a type")
-    try:
-        return kind.model_validate(frame) if (kind := INBOUND.get(frame["type"])) else None
-    except ValidationError as error:
-        raise ValueError(json_text.first_fault(error)) from None
+    kind = INBOUND.get(frame["type"])
+    return json_text.validated(kind, frame) if kind else None
 
 
 # To Java
