@@ -166,7 +166,7 @@ async def test_hundreds_of_streams_share_four_connections_and_hold_none(postgres
     async with workers(1, DATABASE_URL=postgres.new_database(name), REDIS_URL=redis.url, **model.settings) as [worker]:
         asking = asyncio.gather(*(worker.ask(f"{session}{number}", "你好", timeout=90) for number in range(streams)))
         await eventually(lambda: model.open_streams == streams, timeout=60)
-        await eventually(lambda: postgres.connections_to(name) == ["idle"] * 4)
+        await eventually(lambda: postgres.connections_to(name) == ["idle"] * (4 + 1))  # one is the index's
         assert await set_field(worker, session, "追尾") == "200"
         go_on.set()
         assert {frames.end for frames in await asking} == {"agent_finish"}
