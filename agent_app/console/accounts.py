@@ -1,10 +1,12 @@
 """The ready-made groups, and the first staff account."""
 
 import secrets
+from collections.abc import Iterable
 
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
 from django.contrib.auth.models import Group, Permission, User
 from django.db import transaction
+from django.db.models import QuerySet
 
 _VIEWING = ("view_session", "view_document", "view_synonym", "view_unansweredquestion")
 GROUPS = {
@@ -21,12 +23,15 @@ GROUPS = {
 _OUR_APPS = ("sessions_app", "knowledge", "admin")
 
 
+def permissions(codenames: Iterable[str]) -> QuerySet[Permission]:
+    return Permission.objects.filter(content_type__app_label__in=_OUR_APPS, codename__in=set(codenames))
+
+
 def create_groups() -> None:
     """One that exists stays as the operator left it."""
     for name in GROUPS.keys() - Group.objects.values_list("name", flat=True):
-        permissions = Permission.objects.filter(content_type__app_label__in=_OUR_APPS, codename__in=GROUPS[name])
         with transaction.atomic():
-            Group.objects.create(name=name).permissions.set(permissions)
+            Group.objects.create(name=name).permissions.set(permissions(GROUPS[name]))
 
 
 def create_first_account() -> tuple[str, str] | None:

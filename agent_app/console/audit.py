@@ -1,7 +1,6 @@
 """The record of what staff did. It names sessions and fields, never a value."""
 
 import logging
-from typing import Any
 
 from django.contrib import admin
 from django.contrib.admin.models import CHANGE, DELETION, LogEntry
@@ -10,6 +9,10 @@ from django.db.models import Model
 from django.http import HttpRequest
 from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
+
+from agent_app.console import pages
+from sessions_app import logs
+from sessions_app.models import Session
 
 logger = logging.getLogger(__name__)
 
@@ -24,31 +27,31 @@ UPLOADED = gettext_noop("Uploaded")
 EVERYTHING = gettext_noop("everything")
 
 
-def record(request: HttpRequest, action: str, subject: Model | type[Model], detail: str = "") -> None:
-    """`subject` is a row, or a model for an action on many."""
-    row = subject if isinstance(subject, Model) else None
+def record(request: HttpRequest, action: str, subject: Session | type[Model], detail: str = "") -> None:
+    """`subject` is one session, or a model for an action on many rows."""
+    row = subject if isinstance(subject, Session) else None
     message = f"{action}: {detail}" if detail else action
     LogEntry.objects.create(
         user_id=request.user.pk,  # type: ignore[misc]
         content_type=ContentType.objects.get_for_model(subject),
         object_id=row and str(row.pk),
-        object_repr=str(row or "")[:200],
+        object_repr=str(row or ""),
         action_flag=DELETION if action == CLEARED else CHANGE,
         change_message=message,
     )
-    logger.info(
-        "Staff member %r, %s %r: %s", request.user.get_username(), subject._meta.model_name, str(row or ""), message
-    )
+    if row:
+        logs.about(row.key)  # in the line's own text, the digits of an id would be masked
+    logger.info("Staff member %r, %s: %s", request.user.get_username(), subject._meta.model_name, message)
 
 
-class StaffLogAdmin(admin.ModelAdmin[LogEntry]):
+class StaffLogAdmin(pages.ListPage[LogEntry]):
+    heading = _("Staff log")
     list_display = ("action_time", "user", "action", "kind", "subject")
     list_display_links = None
     list_select_related = ("user", "content_type")
     search_fields = ("object_repr", "user__username")
     search_help_text = _("A session id, a document's title or a user name")
     ordering = ("-id",)
-    show_full_result_count = False
 
     @admin.display(description=_("action"))
     def action(self, entry: LogEntry) -> str:
@@ -64,9 +67,6 @@ class StaffLogAdmin(admin.ModelAdmin[LogEntry]):
     @admin.display(description=_("subject"))
     def subject(self, entry: LogEntry) -> str:
         return entry.object_repr
-
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
-        return super().changelist_view(request, {"title": _("Staff log")})
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

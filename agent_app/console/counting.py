@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from agent_app.console import metrics
+from agent_app.console import labels, metrics
 from agent_app.console.tallies import pending
 from agent_app.intake.stages import DONE
 from sessions_app import signals
@@ -15,7 +15,7 @@ MAX_KEY = 64
 def _count_turn(record: TurnRecord, changes: Changes | None, **_: Any) -> None:
     metrics.observe(record)
     counts = pending.counts()
-    counts.add("turns", "basic" if record.basic and record.outcome is Outcome.OK else record.outcome)
+    counts.add("turns", labels.outcome_of(record))
     if record.cause and record.outcome is not Outcome.CANCELLED:  # with those that the basic mode made up for
         counts.add("causes", record.cause)
     counts.add("tokens", "prompt", record.prompt_tokens)

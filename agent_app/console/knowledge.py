@@ -1,46 +1,37 @@
 """The knowledge base's pages. Every write goes through its library, which keeps each worker's index true."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar, TypeVar
+from typing import Any
 
 from asgiref.sync import async_to_sync
 from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
-from django.db.models import Model, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
-from django.utils.html import format_html_join
+from django.urls import URLPattern, reverse
+from django.utils.html import format_html
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
-from django_stubs_ext import StrOrPromise
 
 from agent_app.console import audit, pages
+from agent_app.console.pages import Row
 from agent_app.knowledge import embedding, library, readers, search, unanswered
 from agent_app.knowledge.drafts import Draft, UnreadableFile
 from agent_app.knowledge.models import MAX_CATEGORY, Document, Synonym, UnansweredQuestion
 from sessions_app.errors import StorageFailed
 from sessions_app.json_text import storable
 
-Row = TypeVar("Row", bound=Model)
 HITS, NEAR_MISSES = 3, 5  # the assistant reads three
 MAX_NOTES = 10
 
 
-class _ThroughLibrary(admin.ModelAdmin[Row]):
+class _ThroughLibrary(pages.ListPage[Row]):
     """Skips the admin's transactions: on SQLite the library's thread would wait for them, and they for it."""
-
-    heading: ClassVar[StrOrPromise]
-    introduction: ClassVar[StrOrPromise]
-    change_list_template = "console/knowledge_list.html"
-    show_facets = admin.ShowFacets.NEVER
 
     def remove(self, ids: Sequence[Any]) -> None:
         raise NotImplementedError
-
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        return super().changelist_view(request, {"title": self.heading, "introduction": self.introduction})
 
     def changeform_view(
         self, request: HttpRequest, object_id: str | None = None, form_url: str = "", extra_context: Any = None
@@ -87,7 +78,7 @@ class DocumentAdmin(_ThroughLibrary[Document]):
             return
         obj.pk = async_to_sync(library.add_document)(draft).pk
         question = request.GET.get("answers", "")
-        if question.isdecimal() and len(question) < 19 and request.user.has_perm("knowledge.change_unansweredquestion"):
+        if pages.is_row_id(question) and request.user.has_perm("knowledge.change_unansweredquestion"):
             async_to_sync(unanswered.set_resolved)([int(question)])
 
     def remove(self, ids: Sequence[str]) -> None:
@@ -110,29 +101,29 @@ class SynonymAdmin(_ThroughLibrary[Synonym]):
 class UnansweredAdmin(_ThroughLibrary[UnansweredQuestion]):
     heading = _("Unanswered questions")
     introduction = _("Customers asked these and no document matched. Write an answer, or add a synonym.")
-    list_display = ("question", "count", "last_asked_at", "resolved", "next_steps")
+    list_display = ("question", "count", "last_asked_at", "resolved", "search_link")
     list_display_links = None
     list_filter = ("resolved",)
     search_fields = ("question",)
-    fields = readonly_fields = ("question", "count", "first_asked_at", "last_asked_at", "resolved")
     actions = ("resolve", "reopen")
+
+    def get_urls(self) -> list[URLPattern]:
+        """Only the list: a question has nothing to edit."""
+        return super().get_urls()[:1]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
 
-    def save_model(self, request: HttpRequest, obj: UnansweredQuestion, form: Any, change: bool) -> None:
-        """No field is editable, and saving the row would undo a count made since it was read."""
+    def get_list_display(self, request: HttpRequest) -> Any:
+        return [*self.list_display, *(["answer_link"] if request.user.has_perm("knowledge.add_document") else [])]
 
     @admin.display(description=_("next step"))
-    def next_steps(self, row: UnansweredQuestion) -> str:
-        links = [
-            (reverse("admin:knowledge_search", query={"q": row.question}), _("Try a search")),
-            (
-                reverse("admin:knowledge_document_add", query={"title": row.question, "answers": row.pk}),
-                _("Write an answer"),
-            ),
-        ]
-        return format_html_join(" · ", '<a href="{}">{}</a>', links)
+    def search_link(self, row: UnansweredQuestion) -> str:
+        return _link(_("Try a search"), "admin:knowledge_search", q=row.question)
+
+    @admin.display(description="")
+    def answer_link(self, row: UnansweredQuestion) -> str:
+        return _link(_("Write an answer"), "admin:knowledge_document_add", title=row.question, answers=row.pk)
 
     @admin.action(description=_("Mark as resolved"), permissions=["change"])
     def resolve(self, request: HttpRequest, queryset: QuerySet[UnansweredQuestion]) -> None:
@@ -144,6 +135,10 @@ class UnansweredAdmin(_ThroughLibrary[UnansweredQuestion]):
 
     def remove(self, ids: Sequence[int]) -> None:
         async_to_sync(unanswered.delete)(ids)
+
+
+def _link(words: object, route: str, **query: Any) -> str:
+    return format_html('<a href="{}">{}</a>', reverse(route, query=query), words)
 
 
 class UploadForm(forms.Form):

@@ -7,6 +7,8 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from agent_app.intake.stages import STAGES, Handoff
+from sessions_app.models import Turn
+from sessions_app.records import Outcome, TurnRecord
 
 Labels = Mapping[str, StrOrPromise]
 
@@ -98,6 +100,11 @@ STAGES_IN_ENGLISH = {
 
 def of(labels: Labels, code: str) -> str:
     return str(labels.get(code, code))
+
+
+def outcome_of(turn: Turn | TurnRecord) -> str:
+    """Its key in OUTCOMES."""
+    return "basic" if turn.basic and turn.outcome == Outcome.OK else turn.outcome
 
 
 def stages() -> dict[str, str]:

@@ -32,7 +32,7 @@ USES: labels.Labels = {**labels.CONVERSATIONS, "fallback": _("Fallback"), "embed
 class Finding:
     use: str
     model: str
-    host: str
+    address: str
     took: str
     fault: str = ""
     remedy: str = ""
@@ -63,12 +63,16 @@ async def _try(use: str, endpoint: Json, call: Awaitable[object]) -> Finding:
     except ModelError as error:
         fault = error
     took = labels.duration(round(1000 * (time.monotonic() - began)))
-    about = (labels.of(USES, use), endpoint["model"], urlsplit(endpoint["api_base"]).hostname or "", took)
+    base = urlsplit(endpoint["api_base"])
+    address = f"{base.scheme}://{base.netloc.rpartition('@')[2]}{base.path}"
+    about = (labels.of(USES, use), endpoint["model"], address, took)
     if fault is None:
         return Finding(*about)
     remedy = str(labels.REMEDIES.get(fault.cause, ""))
     if use in ("embedding", "fallback"):
         remedy = remedy.replace("LLM_", "EMBEDDING_" if use == "embedding" else "LLM_FALLBACK_")
+    else:
+        remedy += " " + _("A setting that begins with %(own)s comes first.") % {"own": f"LLM_{use.upper()}_"}
     return Finding(*about, labels.of(labels.CAUSES, fault.cause), remedy, mask(str(fault)))
 
 

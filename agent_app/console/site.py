@@ -1,19 +1,20 @@
 """The admin site: its pages and its menu. Only the URLs import it, so a worker that serves no staff never loads it."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 from django.contrib import admin
 from django.contrib.admin.models import LogEntry
-from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group, User
-from django.forms import CheckboxSelectMultiple
-from django.http import HttpRequest
-from django.shortcuts import redirect
+from django.core.exceptions import PermissionDenied, SuspiciousOperation
+from django.http import Http404, HttpRequest
+from django.shortcuts import redirect, render
 from django.urls import URLPattern, URLResolver, path, reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.i18n import set_language
 
-from agent_app.console import audit, home, knowledge, model_check, pages, playground
+from agent_app.console import account_pages, audit, home, knowledge, model_check, pages, playground
 from agent_app.console.sessions.admin import SessionAdmin
 from agent_app.knowledge.models import Document, Synonym, UnansweredQuestion
 from sessions_app.models import Session
@@ -50,6 +51,19 @@ class Console(admin.AdminSite):
         own = [path(route, self.admin_view(view), name=name) for route, view, name in routes]
         return [path("language/", set_language, name="language"), *own, *super().get_urls()]
 
+    def admin_view(self, view: Callable[..., Any], cacheable: bool = False) -> Any:
+        @wraps(view)
+        def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+            if "%00" in request.get_full_path():  # PostgreSQL fails a query that holds one
+                raise SuspiciousOperation("The address holds a NUL character")
+            try:
+                return view(request, *args, **kwargs)
+            except (PermissionDenied, Http404) as refusal:  # Django would leave out the menu, and log a traceback
+                status = 404 if isinstance(refusal, Http404) else 403
+                return render(request, f"{status}.html", self.each_context(request), status=status)
+
+        return super().admin_view(guarded, cacheable)
+
     def index(self, request: HttpRequest, extra_context: Any = None) -> Any:
         return home.home(request)
 
@@ -63,30 +77,11 @@ class Console(admin.AdminSite):
         return super().each_context(request) | {"menu": menu, "menu_here": here}
 
 
-class AccountAdmin(auth_admin.UserAdmin[User]):
-    """A new account can sign in at once: there are no users here but staff."""
-
-    add_form_template = "console/account_add.html"
-    add_fieldsets = ((None, {"fields": ("username", "password1", "password2", "groups")}),)
-    filter_horizontal = ("user_permissions",)
-    list_display = ("username", "first_name", "is_active", "is_superuser", "last_login")
-    list_filter = ("groups", "is_active")
-
-    def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
-        if db_field.name == "groups":
-            kwargs |= {"widget": CheckboxSelectMultiple, "help_text": _("Tick every group that applies.")}
-        return super().formfield_for_manytomany(db_field, request, **kwargs)
-
-    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
-        obj.is_staff = obj.is_staff or not change
-        super().save_model(request, obj, form, change)
-
-
 site = Console()
 site.register(Session, SessionAdmin)
 site.register(Document, knowledge.DocumentAdmin)
 site.register(Synonym, knowledge.SynonymAdmin)
 site.register(UnansweredQuestion, knowledge.UnansweredAdmin)
 site.register(LogEntry, audit.StaffLogAdmin)
-site.register(User, AccountAdmin)
-site.register(Group, auth_admin.GroupAdmin)
+site.register(User, account_pages.AccountAdmin)
+site.register(Group, account_pages.GroupAdmin)

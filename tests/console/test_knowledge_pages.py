@@ -51,11 +51,12 @@ async def test_an_upload_names_the_file_it_cannot_read_and_loads_the_rest(servic
     assert await found(service, "地毯") == ["地毯怎么洗"]
 
 
-async def test_writing_the_answer_resolves_an_unanswered_question(service, model, operator, session):
+async def test_writing_the_answer_resolves_an_unanswered_question(service, model, operator, viewer, session):
     model.will(calls(("search_knowledge", {"query": "钢琴搬运"})), says("没有查到。"))
     await service.ask(session, "能搬钢琴吗")
     row = id_of(service, "unansweredquestion", "question", "钢琴搬运")
     assert f"answers={row}" in await operator.get(QUESTIONS, resolved__exact=0)
+    assert f"answers={row}" not in await viewer.get(QUESTIONS)
     await operator.post(f"{DOCUMENTS}add/?answers={row}", title="钢琴搬运", content="暂不提供。")
     assert f"answers={row}" in await operator.get(QUESTIONS, resolved__exact=1)
     await operator.post(QUESTIONS, action="reopen", _selected_action=row)

@@ -82,7 +82,7 @@ async def test_the_model_test_names_what_is_wrong(service, model, operator, stat
     model.default = lambda body: fails(status, "sk-test-key is no good")
     page = await operator.post("/admin/model-check/")
     assert named in page
-    assert "is no good" in page
+    assert all(shown in page for shown in ("is no good", "LLM_INTAKE_", model.url))
     assert "sk-test-key" not in page
     assert len(model.requests) == 3  # one for each job, with no retry
 

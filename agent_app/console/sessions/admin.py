@@ -4,11 +4,11 @@ from typing import Any
 
 from django.contrib import admin
 from django.contrib.admin.options import IncorrectLookupParameters
-from django.contrib.admin.views.main import PAGE_VAR
+from django.contrib.admin.views.main import ERROR_FLAG, PAGE_VAR
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
-from django.urls import URLPattern, path
+from django.urls import URLPattern, path, reverse
 from django.utils.decorators import method_decorator
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
@@ -18,7 +18,6 @@ from agent_app import china_time
 from agent_app.console import audit, labels, pages
 from agent_app.console.sessions import export, listing, views
 from agent_app.console.sessions.listing import Sessions
-from agent_app.intake.stages import Handoff
 from sessions_app.json_text import storable
 from sessions_app.models import Session
 from sessions_app.sensitive import MASK
@@ -30,7 +29,8 @@ def _badge(tone: str, names: labels.Labels, code: str) -> str:
     return code and format_html('<span class="badge {}">{}</span>', tone, labels.of(names, code))
 
 
-class SessionAdmin(admin.ModelAdmin[Session]):
+class SessionAdmin(pages.ListPage[Session]):
+    heading = _("Sessions")
     list_display = ("key", "opening", "kind", "turn_count", "stage_name", "reason", "latest_failure", "last_active")
     list_filter = (
         listing.ConversationFilter,
@@ -45,7 +45,6 @@ class SessionAdmin(admin.ModelAdmin[Session]):
     list_per_page = 50
     list_max_show_all = 0
     show_full_result_count = False
-    show_facets = admin.ShowFacets.NEVER
     preserve_filters = False
     empty_value_display = ""
     actions = ("clear_selected",)
@@ -64,8 +63,8 @@ class SessionAdmin(admin.ModelAdmin[Session]):
         return [path(route, guarded(view), name=f"sessions_app_session_{name}") for route, view, name in routes]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        pages.require(request, pages.VIEW)
-        return super().changelist_view(request, {"title": _("Sessions")})
+        pages.require(request, pages.VIEW)  # Django would let the permission to edit do instead
+        return super().changelist_view(request)
 
     def get_queryset(self, request: HttpRequest) -> Sessions:
         return super().get_queryset(request).defer("states")
@@ -104,7 +103,7 @@ class SessionAdmin(admin.ModelAdmin[Session]):
         try:
             sessions = self.get_changelist_instance(request).queryset
         except IncorrectLookupParameters:
-            return redirect(views.LIST)
+            return redirect(reverse(views.LIST, query={ERROR_FLAG: 1}))
         # What was searched for may itself be a phone or a plate.
         filters = ", ".join(f"{name}={MASK if name == 'q' else value}" for name, value in request.GET.items() if value)
         audit.record(request, audit.EXPORTED_WHOLE if whole else audit.EXPORTED, Session, storable(filters)[:200])
@@ -128,7 +127,7 @@ class SessionAdmin(admin.ModelAdmin[Session]):
 
     @admin.display(description=_("hand-over reason"))
     def reason(self, session: Session) -> str:
-        return _badge("failed" if session.handoff == Handoff.INJURY else "basic", labels.HANDOFFS, session.handoff)
+        return _badge(f"handoff {session.handoff}", labels.HANDOFFS, session.handoff)
 
     @admin.display(description=_("latest failure"))
     def latest_failure(self, session: Session) -> str:
