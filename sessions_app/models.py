@@ -74,7 +74,11 @@ class Turn(models.Model):
 
     class Meta:
         default_permissions = ()
-        indexes = (models.Index(fields=["session", "conversation", "outcome", "id"], name="turn_history"),)
+        indexes = (
+            models.Index(fields=["session", "conversation", "outcome", "id"], name="turn_history"),
+            # For the staff's filter. It ends like the first, so a history is as quick whichever a planner picks.
+            models.Index(fields=["conversation", "session", "outcome", "id"], name="turn_by_conversation"),
+        )
 
     def __str__(self) -> str:
         return self.uid

@@ -102,7 +102,10 @@ class Migration(migrations.Migration):
             ],
             options={
                 "default_permissions": (),
-                "indexes": [models.Index(fields=["session", "conversation", "outcome", "id"], name="turn_history")],
+                "indexes": [
+                    models.Index(fields=["session", "conversation", "outcome", "id"], name="turn_history"),
+                    models.Index(fields=["conversation", "session", "outcome", "id"], name="turn_by_conversation"),
+                ],
             },
         ),
     ]

@@ -9,7 +9,7 @@ from django.contrib import admin
 from django.contrib.admin.options import IncorrectLookupParameters
 from django.contrib.admin.views.main import ChangeList
 from django.core.paginator import Paginator
-from django.db.models import Count, F, Min, OuterRef, Q, QuerySet
+from django.db.models import Count, F, Min, OuterRef, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.text import Truncator
@@ -25,6 +25,7 @@ Sessions = QuerySet[Session]
 WAITS_AT_MOST = timedelta(hours=24)
 PAGES_COUNTED_AHEAD = 4
 OPENING_CHARS = 40
+FEW_SESSIONS = 5000
 
 
 def search(sessions: Sessions, text: str) -> Sessions:
@@ -70,9 +71,12 @@ class ConversationFilter(_Choice):
     title, parameter_name, names = _("conversation"), "conversation", labels.CONVERSATIONS
 
     def narrow(self, sessions: Sessions, value: str) -> Sessions:
+        turns = Turn.objects.filter(conversation=value).values("session")
+        # Few are quickest to fetch and sort. Many are quickest to meet on the way down the list.
+        if not turns.distinct()[FEW_SESSIONS : FEW_SESSIONS + 1]:
+            return sessions.filter(id__in=turns)
         # Not EXISTS, which PostgreSQL answers by reading every turn, however soon the page is full.
-        earlier = Turn.objects.filter(session=OuterRef("pk"), conversation=value).values("id")[:1]
-        return sessions.alias(earlier=earlier).filter(Q(conversation=value) | Q(earlier__isnull=False))
+        return sessions.alias(had=turns.filter(session=OuterRef("pk"))[:1]).filter(had__isnull=False)
 
 
 class StageFilter(_Choice):
