@@ -13,10 +13,11 @@ HIDDEN = "●●●"  # not asterisks, which Markdown would read as emphasis
 _ASTERISK = "\uf8ff"  # stands in for the text's own, to tell them from those that `sensitive.mask` adds
 # A pattern and not a parser, since a long tool result is stored cut short.
 _PERSONAL_MEMBER = re.compile(
-    r'"(?:contacts?_?(?:Name|Phone)|\w{0,20}(?:Address|Nickname|RealName|UserName|IdCardNo))"\s*:\s*'
+    r'"(?:contacts?_?(?:Name|Phone)|\w{0,20}(?:(Address)|Nickname|RealName|UserName|IdCardNo))"\s*:\s*'
     r'("(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-f]{4}){1,500})',
     re.IGNORECASE,
 )
+_ADDRESS_PART = re.compile(r"\w+?(?:[省市区县镇乡村路街道巷弄里苑园厦号楼栋幢座层室]+|单元|\b)")
 _FILLER = r"[\s\\]"  # taken out of a value first, so that its pattern never backtracks
 _RUNS = ("[0-9]", "[A-Za-z]")
 
@@ -29,7 +30,10 @@ def is_sensitive(key: str) -> bool:
 def _contacts_in(messages: Iterable[Json]) -> Iterator[str]:
     for message in messages:
         if message["role"] == "tool":
-            yield from (json.loads(f'{found}"') for found in _PERSONAL_MEMBER.findall(message["content"]))
+            for is_address, quoted in _PERSONAL_MEMBER.findall(message["content"]):
+                yield (value := json.loads(f'{quoted}"'))
+                if is_address:  # a model shortens and regroups it
+                    yield from (part for part in _ADDRESS_PART.findall("".join(value.split())) if len(part) > 2)
 
 
 def _mask_numbers(text: str) -> str:
@@ -44,7 +48,7 @@ def _pattern(value: str) -> str:
     return before + f"{_FILLER}{{0,4}}".join(map(re.escape, value)) + after
 
 
-class Clear:
+class Unmasked:
     """Shows a session as it is."""
 
     def text(self, text: str) -> str:
@@ -57,7 +61,7 @@ class Clear:
         return self.text(fields.as_text(value))
 
 
-class Masked(Clear):
+class Masked(Unmasked):
     """Hides numbers and plates, and wherever they recur, the sensitive fields and the contacts in tool results."""
 
     def __init__(self, stored_fields: Json, messages: Iterable[Json] = ()) -> None:
@@ -68,8 +72,8 @@ class Masked(Clear):
         values = {re.sub(_FILLER, "", value) for value in values} - {"", HIDDEN}
         # A flag such as "1" identifies nobody, and hiding each 1 would only give it away.
         telling = [value for value in values if len(value) > 2 or not value.isdigit()]
-        patterns = map(_pattern, sorted(telling, key=len, reverse=True))
-        self._known = re.compile("|".join(patterns), re.IGNORECASE) if telling else None
+        patterns = "|".join(map(_pattern, sorted(telling, key=len, reverse=True)))
+        self._known = re.compile(f"(?:{patterns})+", re.IGNORECASE) if telling else None
 
     def text(self, text: str) -> str:
         text = _mask_numbers(text)

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import uuid
 from datetime import timedelta
 
@@ -40,10 +41,8 @@ async def test_a_session_is_found_by_id_order_number_plate_or_phone_as_people_ty
     await service.ask(session, f"查询订单{order}")
     for typed in (f" {session} ", order, "沪b·7777d", "+86 136-7777-8888", "１３６７７７７８８８８"):
         assert (await viewer.get(SESSIONS, q=typed)).sessions == [session], typed
-    for typed in ("13677778889", "%", "\0"):
-        page = await viewer.get(SESSIONS, q=typed)
-        assert page.status == 200
-        assert typed == "\0" or not page.sessions
+    for typed in ("13677778889", "%", "%00", "9" * 5000):
+        assert "No session matches" in await viewer.get(SESSIONS, q=typed)
 
 
 async def test_filters_find_a_session_under_each_of_its_conversations(service, model, viewer, session):
@@ -71,14 +70,10 @@ async def test_odd_addresses_get_no_server_error_and_no_look_up_reads_a_masked_v
     await service.post("/set_info", sessionId=session, fields=PERSON)
     for query in ({"fields__icontains": "1391"}, {"states__intake__partial": "1"}, {"mentions__term__gt": "1"}):
         assert (await viewer.get(SESSIONS, **query)).status == 400
-    for query in (
-        {"stage": "\0"},
-        {"from": "soon"},
-        {"to": "9999-12-31"},
-        {"from": "0001-01-01"},
-        {"p": "9" * 30},
-        {"o": "2"},
-    ):
+    for query in ({"stage": "x"}, {"from": "2026-02-30"}, {"from": "0001-01-01"}):
+        assert "this list is not filtered" in await viewer.get(SESSIONS, **query)
+    assert "this list is not filtered" in await viewer.post(f"{SESSIONS}export/?from=soon")
+    for query in ({"p": "9" * 30}, {"o": "2"}, {"to": "9999-12-31"}):
         assert (await viewer.get(SESSIONS, **query)).status == 200
     assert "no longer exists" in await viewer.get(f"{SESSIONS}{'9' * 30}/change/")
 
@@ -177,6 +172,18 @@ async def test_an_edit_goes_through_the_registry_and_is_logged_without_its_value
     log = await operator.get("/admin/admin/logentry/", q=session)
     assert "Edited: driver1Phonenumber" in log
     assert "13500001111" not in log
+    assert re.search(f"audit session='{session}' .*Edited: driver1Phonenumber", service.log)
+
+
+async def test_an_edit_cannot_unmask_a_name_for_staff_who_may_not_reveal_it(service, admin, operator, session):
+    await service.post("/chat", sessionId=session, text="我是欧阳锋")
+    await service.post("/set_info", sessionId=session, fields={"xm1": "欧阳锋", "xm2": "洪七公", "sgyy": "洪七公追尾"})
+    field = f"{SESSIONS}{row_of(service, session)}/field/{{}}/".format
+    for key, change in (("xm1", {"forget": ""}), ("xm2", {"value": "某人"})):
+        assert "would unmask it" in await operator.post(field(key), **change)
+    assert not re.search("欧阳锋|洪七公", (await operator.get(page_of(service, session))).text)
+    await admin.post(field("xm2"), value="某人")
+    assert [await value_of(service, session, key) for key in ("xm1", "xm2")] == ["欧阳锋", "某人"]
 
 
 async def test_clearing_asks_first_stops_a_running_turn_and_is_logged(service, model, operator, session):

@@ -14,7 +14,7 @@ from django.utils.text import capfirst
 
 from agent_app import china_time
 from agent_app.console import labels
-from agent_app.console.masking import Clear, Masked
+from agent_app.console.masking import Masked, Unmasked
 from agent_app.console.sessions import timeline
 from agent_app.console.sessions.listing import Sessions
 from sessions_app import database
@@ -53,7 +53,7 @@ class _Sheet:
 
     def _row(self, session: Session) -> list[str]:
         stored = session.fields
-        view = Clear() if self._whole else Masked(stored)
+        view = Unmasked() if self._whole else Masked(stored)
         return [
             session.key,
             china_time.written(session.created_at),

@@ -7,16 +7,16 @@ from datetime import datetime
 from django.utils.translation import gettext as _
 
 from agent_app.console import labels, markdown
-from agent_app.console.masking import Clear
+from agent_app.console.masking import Unmasked
 from sessions_app import fields
 from sessions_app.models import Turn
-from sessions_app.records import Json, Outcome
+from sessions_app.records import Json
 
 FOLDED_FROM = 1500  # characters
 
 
-def describe_turn(turn: Turn, view: Clear) -> Json:
-    outcome = "basic" if turn.basic and turn.outcome == Outcome.OK else turn.outcome
+def describe_turn(turn: Turn, view: Unmasked) -> Json:
+    outcome = labels.outcome_of(turn)
     return {
         "row": turn,
         "conversation": labels.of(labels.CONVERSATIONS, turn.conversation),
@@ -32,7 +32,7 @@ def describe_turn(turn: Turn, view: Clear) -> Json:
     }
 
 
-def _steps(turn: Turn, view: Clear) -> Iterator[Json]:
+def _steps(turn: Turn, view: Unmasked) -> Iterator[Json]:
     results = {message.get("tool_call_id"): message for message in turn.messages if message["role"] == "tool"}
     timings = {entry["id"]: entry for entry in turn.tools}
     for message in turn.messages:
@@ -63,7 +63,7 @@ def _indented(result: str) -> str:
     return json.dumps(data, ensure_ascii=False, indent=2) + result[end:] if isinstance(data, dict | list) else result
 
 
-def _attempt(attempt: Json, view: Clear) -> Json:
+def _attempt(attempt: Json, view: Unmasked) -> Json:
     return attempt | {
         "began": labels.duration(attempt["start_ms"]),
         "took": labels.duration(attempt.get("ms", 0)),
@@ -78,16 +78,16 @@ def field_groups() -> dict[str, list[fields.Field]]:
     return {names[group]: members for group, members in fields.GROUPS.items()} | {_("Other fields"): extras}
 
 
-def in_words(key: str, value: fields.Value, view: Clear) -> str:
+def in_words(key: str, value: fields.Value, view: Unmasked) -> str:
     return (_("Yes") if value else _("No")) if isinstance(value, bool) else view.field(key, value)
 
 
-def describe_fields(stored: Json, view: Clear, revealed: Container[str]) -> list[Json]:
+def describe_fields(stored: Json, view: Unmasked, revealed: Container[str]) -> list[Json]:
     def describe(field: fields.Field) -> Json:
         row = {"key": field.key, "meaning": field.meaning, "editable": field.key in fields.BY_NAME}
         if (entry := stored.get(field.key)) is None:
             return row
-        whole, shown = (in_words(field.key, entry["value"], each) for each in (Clear(), view))
+        whole, shown = (in_words(field.key, entry["value"], each) for each in (Unmasked(), view))
         return row | {
             "value": whole if field.key in revealed else shown,
             "masked": shown != whole and field.key not in revealed,

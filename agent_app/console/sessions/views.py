@@ -1,6 +1,6 @@
 """One session's page, and what staff do to sessions. None runs in a transaction, which would block the store."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from asgiref.sync import async_to_sync
@@ -13,14 +13,14 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from agent_app.console import audit, labels, pages
-from agent_app.console.masking import Clear, Masked
+from agent_app.console.masking import Masked, Unmasked
 from agent_app.console.sessions import timeline
 from agent_app.console.sessions.listing import Sessions
 from sessions_app import fields, store
 from sessions_app.errors import FieldRefused, ServiceError
 from sessions_app.json_text import storable
 from sessions_app.models import Session
-from sessions_app.records import Source
+from sessions_app.records import Json, Source
 
 TURNS_A_PAGE = 50
 MAX_CLEARED = 1000
@@ -28,18 +28,31 @@ LIST = "admin:sessions_app_session_changelist"
 DETAIL = "admin:sessions_app_session_change"
 
 
+def _messages(session: Session) -> Iterator[Json]:
+    return chain.from_iterable(session.turns.values_list("messages", flat=True).iterator(100))
+
+
 def _masked(session: Session) -> Masked:
     # Every turn counts: an answer on this page may repeat a name from a tool result on another.
-    return Masked(session.fields, chain.from_iterable(session.turns.values_list("messages", flat=True).iterator(100)))
+    return Masked(session.fields, _messages(session))
+
+
+def _masks_other_text(session: Session, key: str) -> bool:
+    """Whether some words are hidden only because this field holds them, and would show once it changed."""
+    others = {name: entry for name, entry in session.fields.items() if name != key}
+    now, then = _masked(session), Masked(others, _messages(session))
+
+    def shown(view: Masked) -> list[str]:
+        values = [view.field(name, entry["value"]) for name, entry in others.items()]
+        return [*values, *map(view.message, _messages(session))]
+
+    return shown(now) != shown(then)
 
 
 def show(request: HttpRequest, pk: int) -> HttpResponse:
     """A POST reveals one field or everything, for that one response."""
     pages.require(request, pages.VIEW)
-    session = Session.objects.defer("states").filter(pk=pk).first()
-    if session is None:
-        messages.warning(request, _("That session no longer exists."))
-        return redirect(LIST)
+    session = get_object_or_404(Session.objects.defer("states"), pk=pk)
     revealed = []
     if request.method == "POST":
         pages.require(request, pages.REVEAL)
@@ -47,7 +60,7 @@ def show(request: HttpRequest, pk: int) -> HttpResponse:
         if revealed[0] not in (audit.EVERYTHING, *session.fields):
             return redirect(DETAIL, pk)
         audit.record(request, audit.REVEALED, session, revealed[0])
-    view = Clear() if audit.EVERYTHING in revealed else _masked(session)
+    view = Unmasked() if audit.EVERYTHING in revealed else _masked(session)
     paginator = Paginator(session.turns.order_by("id"), TURNS_A_PAGE)
     turns = paginator.get_page(request.GET.get("page", paginator.num_pages))
     is_a_case = session.fields or session.stage or session.conversation in ("", "intake")
@@ -73,14 +86,15 @@ def edit_field(request: HttpRequest, pk: int, key: str) -> HttpResponse:
     value = session.fields.get(field.key, {}).get("value")
     hidden = value is not None and _masked(session).field(field.key, value) != fields.as_text(value)
     typed, error = "" if hidden else fields.as_text(value), ""
-    if request.method == "POST":
-        typed = storable(request.POST.get("value", ""))
+    locked = hidden and not request.user.has_perm(pages.REVEAL) and _masks_other_text(session, field.key)
+    if request.method == "POST" and not locked:
+        typed = storable(request.POST.get("value", "")).replace("\r\n", "\n")
         if not (error := _write(session, field, None if "forget" in request.POST else typed)):
             audit.record(request, audit.EDITED, session, field.key)
             messages.success(request, _("Saved: %(field)s.") % {"field": field.meaning})
             return redirect(DETAIL, pk)
     context = {"session": session, "field": field, "kind": field.type.__name__, "typed": typed, "hidden": hidden}
-    return pages.page(request, "field", field.meaning, error=error, known=value is not None, **context)
+    return pages.page(request, "field", field.meaning, error=error, locked=locked, known=value is not None, **context)
 
 
 def _write(session: Session, field: fields.Field, typed: str | None) -> str:
@@ -127,7 +141,7 @@ def confirm_clearing(request: HttpRequest, sessions: Sessions) -> HttpResponse:
 
 def clear(request: HttpRequest) -> HttpResponse:
     given = (request.POST if request.method == "POST" else request.GET).get("ids", "").split(",")
-    ids = [int(pk) for pk in given[:MAX_CLEARED] if pk.isdecimal() and len(pk) < 19]
+    ids = [int(pk) for pk in given[:MAX_CLEARED] if pages.is_row_id(pk)]
     sessions = Session.objects.filter(pk__in=ids).only("key")
     if request.method != "POST":
         return confirm_clearing(request, sessions)
