@@ -7,6 +7,7 @@ from functools import cache
 from opencc import OpenCC
 
 _INVISIBLE = re.compile(r"[\x00\u00ad\u200b-\u200f\u2060\ufeff\ud800-\udfff]")
+_TRADITIONAL_IN_GB2312 = re.compile("[後於麽夥]")
 
 
 @cache
@@ -18,7 +19,7 @@ def simplify(text: str) -> str:
     """Half-width, lower-case, simplified characters; the words themselves are untouched."""
     text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).casefold()
     try:
-        text.encode("gb2312")  # it has no traditional characters, and asking is far cheaper than converting
+        text.encode("gb2312")  # it has next to no traditional characters, and asking is far cheaper than converting
     except UnicodeEncodeError:
         return str(_converter().convert(text))
-    return text
+    return _TRADITIONAL_IN_GB2312.sub(lambda char: str(_converter().convert(char[0])), text)

@@ -108,6 +108,22 @@ def test_only_a_description_of_the_collision_is_kept_as_the_cause(text, is_cause
     assert read(text, "accident_cause").form.get("accident_cause") == (text if is_cause else None)
 
 
+def test_a_person_who_cannot_move_is_no_stranded_car():
+    reading = read("人倒是清醒的就是动不了")
+    assert (reading.injury, reading.hazard) == (True, None)
+
+
+@pytest.mark.parametrize(
+    ("text", "injury"), cases({False: "牙生江 我叫牙合甫 他叫牙库甫", True: "牙磕掉了 牙有点松 崩了半颗牙 我牙疼"})
+)
+def test_a_tooth_is_told_from_a_name(text, injury):
+    assert read(text).injury is injury
+
+
+def test_a_lone_traditional_character_is_read():
+    assert read("什麽").wants_repeat
+
+
 def test_a_cause_volunteered_in_the_greeting_is_kept():
     assert read("你好我被追尾了").form == {"accident_cause": "你好我被追尾了"}
 
@@ -135,7 +151,8 @@ def test_a_time_can_be_read_on_its_own():
 
 def test_evidence_for_a_time_must_speak_of_one():
     assert all(map(speaks_of_time, ["刚才", "十几分钟前", "昨天", "两点多", "中午那会儿"]))
-    assert not any(map(speaks_of_time, ["两辆车", "有一点疼", "十分抱歉", ""]))
+    assert all(map(speaks_of_time, ["吃完午饭那会儿", "下班那会儿", "天刚亮的时候", "早高峰", "抽根烟的工夫"]))
+    assert not any(map(speaks_of_time, ["两辆车", "有一点疼", "十分抱歉", "倒车的时候", ""]))
 
 
 def test_clock_times_in_a_reply_are_listed():
@@ -143,6 +160,7 @@ def test_clock_times_in_a_reply_are_listed():
     assert clock_times("三点差十分") == [(2, 50)]
     assert clock_times("请您慢一点，离车远一点，十分钟前的事") == []
     assert clock_times("请注意以下两点：安全一点") == []
+    assert clock_times("给您两点建议，还有三点需要注意") == []
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 from .details import does_not_know, read_damaged_part, read_name, read_plate
 from .digits import is_id_number, is_phone_number, read_digits, wants_restart
-from .reading import Reading, read_utterance
+from .reading import Reading, read_utterance, warm_up
 from .signals import Hazard
 from .times import clock_times, read_time, speaks_of_time
 
@@ -21,4 +21,5 @@ __all__ = [
     "read_utterance",
     "speaks_of_time",
     "wants_restart",
+    "warm_up",
 ]

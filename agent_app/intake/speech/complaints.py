@@ -16,7 +16,7 @@ _COMPLAINT = rule(words.COMPLAINT)
 _ORDINARY_TROUBLE = rule(words.ORDINARY_TROUBLE)
 _NOT_BODILY = rule(words.THING_OR_MOOD)
 # Asked who is hurt, nobody names a hand, a face or a hospital without reason.
-_OWN_PART = rule("屁股|身[上子体]|浑身|全身|[头脸手脚眼嘴]|医院")
+_OWN_PART = rule("屁股|身[上子体]|浑身|全身|[头脸手脚眼嘴牙]|医院")
 _EXCEPTION = rule("(?:但是?|不过|可是|就是|只是|除了|(?<=,)就)(?P<what>[^,]{1,16})")
 _BODILY_GRAMMAR = rule("有一?[点些]|感觉|觉得|[撞震颠晃甩勒]得|[皮肉]了")
 _SECOND_THOUGHT = rule("(?:不对|等等|等一?[下会]|哎[呀哟]|坏了|糟了),?")

@@ -2,10 +2,12 @@
 
 import re
 
+from agent_app.spelling import simplify
+
 from .digits import read_digits
 from .lexicon import CAR_PART, FILLER, UNSURE, is_in_doubt, is_question, is_unsure, split_corrections
 from .patterns import any_of, rule
-from .text import normalise, simplify
+from .text import normalise
 
 _PROVINCES = "京津沪渝冀豫云辽黑湘皖鲁新苏浙赣鄂桂甘晋蒙陕吉闽贵粤青藏川宁琼"
 # Only sounds that one province has: yu (渝, 豫), jin (津, 晋), gui (桂, 贵), ji and gan are left to be asked again.
@@ -59,7 +61,7 @@ _SURNAME = (
     "阮柯纪梅童凌毕单季裴霍涂成苗谷盛曲翁冉骆蓝路游辛靳管柴蒙鲍华喻祁蒲房滕屈饶解牟艾尤阳时穆农司卓古吉缪简车项连芦麦褚娄窦戚岑景党宫费卜冷晏席卫米"
     "柏宗瞿桂全佟应臧闵苟邬边卞姬师和仇栾隋商刁沙荣巫寇桑郎甄丛仲虞敖巩明佘池查麻苑迟邝官封谈匡鞠惠荆乐冀郁胥南班储原栗燕楚鄢劳谌奚皮粟冼蔺楼盘满闻"
     "厉伊仝区郜海阚花权强帅屠豆朴盖练廉禹井祖漆巴丰支卿国狄平计索宣晋相初门云容敬来扈晁芮都普阙浦戈伏鹿薄邸雍辜羊乌母裘亓修邰赫杭况那宿鲜印逯隆茹诸"
-    "战慕危玉银亢嵇公哈湛宾戎勾茅利呼居揭干尉冶斯元束檀衣信展阴昝智幸奉植衡富尧闭由洪赖萧欧"
+    "战慕危玉银亢嵇公哈湛宾戎勾茅利呼居揭干尉冶斯元束檀衣信展阴昝智幸奉植衡富尧闭由洪赖萧欧牙"
     "])"
 )
 _INTRODUCED = rule(r"(?:名字|姓名|全名)[是叫为]{0,2},?|叫做?,?")

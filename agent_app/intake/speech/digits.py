@@ -3,9 +3,10 @@
 import re
 from datetime import date
 
+from agent_app.spelling import simplify
+
 from .numerals import DIGITS, read_number
 from .patterns import rule
-from .text import simplify
 
 _SPOKEN = {char: str(value) for char, value in DIGITS.items() if char != "仨"} | dict(
     zip("洞拐勾钩壹贰叁肆伍陆柒捌玖", "0799123456789", strict=True)
@@ -31,7 +32,7 @@ _NOT_A_PIECE = rule(f"第{_DIGIT}个[是应不]")
 _DATE_PART = rule(r"(?<=[年月])([0-9]|[一二三四五六七八九])(?=[月日号])")
 _REPLACED = rule(r"不是([0-9X]+),?而?是([0-9X]+)")
 _DENIED_LAST = rule("(?<=[0-9X]),?不是[0-9X]+$")
-_SAID_TWICE = rule(r"([0-9]{3,}),?对的?,?\1")
+_SAID_TWICE = rule(r"([0-9]{3,18}),?对的?,?\1")
 _CORRECTION = rule(r"不对|不是|[说念报读记看]?错了|重新[说来报念]|重[说来报]|[哦啊呃噢],?不|应该是")
 _RESTART = rule(
     r"(?<!没)(?<!没有)(?:[说念报读记输弄搞]错|错了|(?<!对)不对)|(?<!不用)(?:重新|重[说来报念输]|从头|再来一?[遍次])"

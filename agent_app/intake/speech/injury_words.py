@@ -5,15 +5,15 @@ from .patterns import any_of
 
 # Naming one of these at a crash is reason enough for a person to take the call.
 BODY_PART = any_of(
-    "额头 脑[袋壳门子瓜勺] 头[部皮顶] 太阳穴 眉[骨毛角] 眼[睛角眶皮前] 鼻[子梁] 嘴[巴唇角] 牙 舌头 下巴 耳朵 脖 颈 "
-    "喉咙 嗓子 肩 胳膊 胳臂 臂 "
+    "额头 脑[袋壳门子瓜勺] 头[部皮顶] 太阳穴 眉[骨毛角] 眼[睛角眶皮前] 鼻[子梁] 嘴[巴唇角] 舌头 下巴 耳朵 脖 颈 "
+    "牙[齿龈床根] [门大槽颗的]牙 牙[^,]{0,3}[掉松缺没活晃豁碎飞] 喉咙 嗓子 肩 胳膊 胳臂 臂 "
     "肘 腕 手[指掌背心脚] 指[头甲] 胸 肋 心[脏口] 肚 腹 胃 肺 内脏 腰 脊 后背 背[部上] 胯 臀 腿 膝 波棱盖 踝 "
     "脚[趾背跟面后] 骨 关节 韧带 筋 肌肉 皮肤 脸[色上] 尾[巴椎][根骨] "
     "尾椎 肩胛 锁骨 脑仁 腮帮 胯骨 小腹 虎口 脚丫 脚杆 手杆 颈椎 "
     "前额 额[角上] 颊 颧 腮 [上下]唇 耳[根垂膜] 鼻[孔尖头] 趾 [四上下]肢 [拇食中小]指 鬓角 天灵盖 肋巴 胳肢窝 后心"
 )
-# These also belong to cars and to idioms, so they count only beside a harm.
-SHORT_BODY_PART = "(?:屁股|身[上体子]|浑身|全身|[头脸手脚眼嘴背肉皮])"
+# These also belong to cars, idioms and names (牙生江), so they count only beside a harm.
+SHORT_BODY_PART = "(?:屁股|身[上体子]|浑身|全身|[头脸手脚眼嘴牙背肉皮])"
 HARM_TO_A_PART = (
     "(?:[破肿青紫红白麻酸胀扭崴折断裂烂磕碰撞擦划刮蹭割扎夹压轧砸烫烧闪抻挫震甩勒卡挤戳沉木僵抖凉冷软花黑]"
     "|没有?感觉|[起鼓有]了?个?大?包|口子|动不|不能动|[抬举伸站转睁弯握]不|使不上|没劲|不对劲|不得劲|不好使|不太好"

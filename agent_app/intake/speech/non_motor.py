@@ -3,7 +3,7 @@
 import re
 
 from .answers import read_yes_no
-from .finding import DOUBT, NOTHING, Finding
+from .finding import DOUBT, MOST_MENTIONS, NOTHING, Finding
 from .lexicon import (
     BORDERLINE_VEHICLE,
     COLLISION,
@@ -63,7 +63,7 @@ _NOT_ITSELF = rule(
     rf"(?:旁边|边上|[前后]面)?的那?[辆台个]?{MOTOR_VEHICLE}|(?:旁边|边上|[前后]面)的",
     "[棚店行]|充电|停[车放]|那么|算|会怎",
 )
-_DESCRIBING_IT = rf"{PERSON}|送[外快][卖递餐]|美团|饿了么|哈啰|青桔|摩拜|两个?轮子?的?|追|[过出]来|闯红灯|还有"
+_DESCRIBING_IT = rule(PERSON, "送[外快][卖递餐]|美团|饿了么|哈啰|青桔|摩拜|两个?轮子?的?|追|[过出]来|闯红灯|还有")
 _HIT_SOMETHING_ELSE = rule(rf"{_CONTACT}(?:的是|的)?{_WHICH}(?:{MOTOR_VEHICLE}|{OBSTACLE})")
 _UNEXPLAINED_CONTACT = rule(r"(?<![没点])(?<!没有)(?<!险些)[撞碰刮蹭剐擦][到了着]")
 _ASKS_ABOUT_IT = rule("什么(?!的)|怎么|哪|包括|属于|算|意思|解释")
@@ -87,6 +87,8 @@ def read_non_motor(text: str, asked: bool) -> Finding[bool]:
     else:
         said = text
     mentions = list(_MENTIONS.finditer(said))
+    if len(mentions) > MOST_MENTIONS:
+        return DOUBT
     borderline = _BORDERLINE.search(_MENTIONS.sub(",", said))
     if borderline and borderline[0] == "电车" and _ELECTRIC_CAR.search(said) and not _BESIDE_A_CAR.search(said):
         said, borderline = said.replace("电车", "汽车"), None

@@ -1,7 +1,10 @@
 """How the rules' regular expressions are put together."""
 
 import re
+from functools import cached_property
 from typing import Any, cast
+
+_RULES: list["_Rule"] = []
 
 
 def any_of(words: str) -> str:
@@ -10,15 +13,24 @@ def any_of(words: str) -> str:
 
 
 def rule(*alternatives: str) -> re.Pattern[str]:
-    """A pattern for any of the alternatives, compiled on first use: a worker that takes no call pays for none."""
-    return cast("re.Pattern[str]", _Uncompiled("|".join(alternatives)))
+    """A pattern for any of the alternatives, compiled on first use: a command that takes no call pays for none."""
+    _RULES.append(_Rule("|".join(alternatives)))
+    return cast("re.Pattern[str]", _RULES[-1])
 
 
-class _Uncompiled:
+def compile_rules() -> list[re.Pattern[str]]:
+    return [each.compiled for each in _RULES]
+
+
+class _Rule:
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern
 
+    @cached_property
+    def compiled(self) -> re.Pattern[str]:
+        return re.compile(self.pattern)
+
     def __getattr__(self, name: str) -> Any:
-        member = getattr(re.compile(self.pattern), name)
+        member = getattr(self.compiled, name)
         setattr(self, name, member)
         return member

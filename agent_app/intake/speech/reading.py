@@ -10,6 +10,7 @@ from .cause import describes_collision
 from .finding import Finding
 from .injury import read_injury
 from .non_motor import read_non_motor
+from .patterns import compile_rules
 from .scene import read_on_scene
 from .text import normalise
 from .times import find_time
@@ -24,6 +25,7 @@ class Reading:
     """Any injury, pain or danger to life, whatever was asked."""
     wants_person: bool = False
     hazard: signals.Hazard | None = None
+    """None beside an injury, which outranks it: what cannot move may then be a person."""
     wants_to_wait: bool = False
     wants_repeat: bool = False
     agrees: bool | None = None
@@ -32,6 +34,11 @@ class Reading:
     """Form keys called wrong with no new value given."""
     doubtful: bool = False
     """It may speak of an injury or a form fact in a way that the rules could not read."""
+
+
+def warm_up() -> None:
+    """Compile the rules now, so that no caller waits for that on the event loop."""
+    compile_rules()
 
 
 def read_utterance(text: str, asked: str | None, now: datetime) -> Reading:
@@ -52,11 +59,12 @@ def read_utterance(text: str, asked: str | None, now: datetime) -> Reading:
         form["accident_time"] = form["accident_time"].isoformat(" ", "minutes")
     if describes_collision(said, asked == "accident_cause"):
         form["accident_cause"] = " ".join(text.split())
+    injury = form.get("has_injury") is True
     return Reading(
         form=form,
-        injury=form.get("has_injury") is True,
+        injury=injury,
         wants_person=signals.wants_person(said),
-        hazard=signals.read_hazard(said),
+        hazard=None if injury else signals.read_hazard(said),
         wants_to_wait=signals.wants_to_wait(said),
         wants_repeat=signals.wants_repeat(said),
         agrees=read_agreement(said),

@@ -3,7 +3,7 @@
 import re
 
 from .answers import read_yes_no
-from .finding import DOUBT, NOTHING, Finding
+from .finding import DOUBT, MOST_MENTIONS, NOTHING, Finding
 from .lexicon import (
     COLLISION,
     FILLER,
@@ -71,7 +71,7 @@ _ASKS = rule("(?<!不)在不在|算不算|算在|什么[叫是]|什么意思")
 _RHETORICAL = rule("可不在.{0,2}[嘛么]|不在(?:现场|这)?我?还?能?[在去上]哪|(?:能|会|敢)不在|不然.{0,3}[在去]哪")
 _SCOFFING = rule("在什么在")
 _RETURNING = rule("又(?:开|赶)?回|回到?现场|[赶返]回|往回|回去看")
-_GETTING_THERE = f"{_SHORT.pattern}|[动敢早先站待呆蹲杵守候窝停留开走]|各自|不然|有事"
+_GETTING_THERE = rule("[动敢早先站待呆蹲杵守候窝停留开走]|各自|不然|有事")
 # Left over beside one answer, each of these may be the other answer in words not understood.
 _MAY_BE_AWAY = rule(
     r"[走撤回往离溜]|(?<!双闪)(?<!灯)开着|出[来去]了|附近|不远|在医院(?!上班)"
@@ -88,6 +88,8 @@ def read_on_scene(text: str, asked: bool) -> Finding[bool]:
     last = split_corrections(text)[-1]
     said = last if claims.search(last) else text
     matches = list(claims.finditer(said))
+    if len(matches) > MOST_MENTIONS:
+        return DOUBT
     answers = {_is_here(match) for match in matches if _is_about_the_caller_now(match)}
     if _RHETORICAL.search(said):
         return Finding(True) if asked and (len(answers) < 2 or "哪" in said) else DOUBT
@@ -127,7 +129,7 @@ def _is_unattributed(claim: re.Match[str]) -> bool:
     lead = before(claim)
     subjects = list(_WHO.finditer(lead))
     since_subject = len(lead) - subjects[-1].end() if subjects and subjects[-1][0] != "都" else len(lead)
-    return bool(since_subject) and not is_clear_before(claim, min(since_subject, 6), also=_GETTING_THERE)
+    return bool(since_subject) and not is_clear_before(claim, min(since_subject, 6), _SHORT, _GETTING_THERE)
 
 
 def _takes_in_the_caller(subjects: list[re.Match[str]]) -> bool:

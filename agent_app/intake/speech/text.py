@@ -1,10 +1,8 @@
 """Bring an utterance to the one spelling that the rules are written in."""
 
 import re
-import unicodedata
-from functools import cache
 
-from opencc import OpenCC
+from agent_app.spelling import simplify
 
 # Regional and recogniser's spellings of words that the rules depend on.
 _STANDARD = {
@@ -54,17 +52,6 @@ _STANDARD = {
 _REPLACEMENTS = {variant: standard for standard, variants in _STANDARD.items() for variant in variants.split()}
 _VARIANT = re.compile("|".join(sorted(_REPLACEMENTS, key=len, reverse=True)))
 _PAUSE = re.compile(r"(?:[^\w\s:?./-]|(?<!\d)[:./-]|[:./-](?!\d)|(?<=\d)\s+(?=\d))+")
-_INVISIBLE = re.compile(r"[\u200b-\u200f\u2060\ufeff\ud800-\udfff\x00]")
-
-
-@cache
-def _converter() -> OpenCC:
-    return OpenCC("t2s")
-
-
-def simplify(text: str) -> str:
-    """Half-width, lower-case, simplified characters; the words themselves are untouched."""
-    return str(_converter().convert(unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).lower()))
 
 
 def normalise(text: str) -> str:

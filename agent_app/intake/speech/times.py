@@ -3,7 +3,7 @@
 import re
 from datetime import date, datetime, time, timedelta
 
-from .finding import DOUBT, NOTHING, Finding
+from .finding import DOUBT, MOST_MENTIONS, NOTHING, Finding
 from .lexicon import COLLISION, CORRECTION, FILLER, QUESTION, has_collision, is_unsure
 from .numerals import DIGITS, NUMERAL, NUMERAL_CHARS, read_number
 from .patterns import any_of, rule
@@ -50,6 +50,11 @@ _VAGUE_TIME = rule(
     rf"刚[才刚]|刚[撞碰发出]|就现在|一会|不久|没多久|半天|(?:[几多来半]|[{NUMERAL_CHARS}])个?多?(?:分钟|小时)"
     rf"|[{NUMERAL_CHARS}几]天[之以]?前"
 )
+# These date an event for somebody who knows the day's round, as a model does.
+_DAILY_ROUND = rule(
+    "[早中午晚]饭|[早午晚]餐|吃[完过了]?饭|饭[点前后]|[上下][早晚夜]?班|[上放]学|高峰|起床|午[休睡觉]",
+    "天[刚快才还没都蒙擦麻]{0,3}[亮黑]|日[出落]|太阳.{0,2}[落下出]|[工功]夫",
+)
 _VAGUE_BEFORE = rule(
     r"(?:不到|没到|快到?|刚过|将近|接近|超过|不止|至少|最多|顶多|(?<!差不)多|[到至或几小大-]|或者|还是|好像是?"
     r"|可能是?|也许是?|再过|还[有要得])$"
@@ -58,6 +63,7 @@ _VAGUE_AFTER = rule(
     rf"[多几来]|出头|不到|刚?过|[之以]?[后内](?![面边方车])|以上|[到至或-][{NUMERAL_CHARS}半]|或者|还是|[之以]前|前$"
 )
 _A_LITTLE = rule(r"(?:[有快慢差好早晚等大小轻重了这那多少掉破远近高低]|稍微|安全|小心|注意|清楚|详细|具体|准确)$")
+_POINTS_MADE = rule("小?(?:建议|提[醒示]|注意事项|要求|说明|原因|理由|问题|意见|信息|内容|情况|需要|[请要]你?注意)")
 _LEADS_TO_A_TIME = rule(rf"(?:^|{FILLER}|[是在就概约天对]|差不多|时间|改成)$")
 _DENIED = rule(r"(?<!不是)(?<![哦啊呃噢])不是(?:[今昨]天)?(?:[上中下]午|[早晚]上)?$")
 # Another event's time: 现在三点, 两点出的门, 等了十分钟.
@@ -74,17 +80,14 @@ _THEN_THE_ACCIDENT = rule(rf"(?:左右|的时候|那会|[吧我们车就被给�
 _UNREAD_AMOUNT = rule(
     rf"[,还再又就]{{0,2}}(?:[差早晚]|[零加]?[{NUMERAL_CHARS}半]{{1,3}}(?![{NUMERAL_CHARS}辆台部个车点:]))(?!不多|上)"
 )
-_TELLING_THE_TIME = "|".join(
-    [
-        _DAY.pattern,
-        _PERIOD.pattern,
-        _OTHER_EVENT_AFTER.pattern,
-        any_of(
-            "(?:看[了过]?一?[下眼]?的?)?(?:表|手机|时间|(?:行车)?记录仪)上?(?:显示)? "
-            "当时 那时 那样 那阵子? 前后 上下 过去 估计 "
-            "估摸 约莫 准确 具体 算算 早 [刚吃]{1,2}[完过]了?[早中午晚]?饭 [上下]班的?(?:路上|时候|那会)"
-        ),
-    ]
+_TELLING_THE_TIME = rule(
+    _DAY.pattern,
+    _PERIOD.pattern,
+    _OTHER_EVENT_AFTER.pattern,
+    any_of(
+        "(?:看[了过]?一?[下眼]?的?)?(?:表|手机|时间|(?:行车)?记录仪)上?(?:显示)? 当时 那时 那样 那阵子? 前后 上下 过去 "
+        "估计 估摸 约莫 准确 具体 算算 早 [刚吃]{1,2}[完过]了?[早中午晚]?饭 [上下]班的?(?:路上|时候|那会)"
+    ),
 )
 _ELAPSED = rule(f"{COLLISION}(?:[完了的]{{0,2}}到现在|[完了的]{{1,2}})(?:有|都|已经|大概|也就|才){{0,2}}$")
 _TIED_TO_ACCIDENT = rule("时间|发生|的事|不对|错了|不是|应该是|改")
@@ -103,7 +106,8 @@ def read_time(text: str, now: datetime) -> datetime | None:
 
 
 def speaks_of_time(text: str) -> bool:
-    return _speaks_of_time(normalise(text))
+    said = normalise(text)
+    return _speaks_of_time(said) or bool(_DAILY_ROUND.search(said))
 
 
 def clock_times(text: str) -> list[tuple[int, int]]:
@@ -128,7 +132,7 @@ def find_time(text: str, now: datetime, asked: bool) -> Finding[datetime]:
     if not asked and (_ASKING.match(after(mentions[-1])) or is_unsure(text)):
         return DOUBT
     alone = not _PADDING.sub("", _MENTION.sub("", text))
-    if not (asked or alone or has_collision(text) or _TIED_TO_ACCIDENT.search(text)) or len(mentions) > 6:
+    if not (asked or alone or has_collision(text) or _TIED_TO_ACCIDENT.search(text)) or len(mentions) > MOST_MENTIONS:
         return DOUBT
 
     times: list[datetime | None] = []
@@ -182,8 +186,10 @@ def _mentions(text: str) -> list[re.Match[str]]:
 
 
 def _means_a_little(match: re.Match[str]) -> bool:
-    """一点 is one o'clock only with minutes, a part of the day, or nothing else around it."""
+    """两点建议 names no time, and 一点 is one o'clock only with minutes, a part of the day, or nothing else."""
     if before(match).endswith(("以下", "下面", "注意", "提醒你", "第")):
+        return True
+    if match[0].endswith("点") and _POINTS_MADE.match(after(match)):
         return True
     if match[0] not in ("一点", "一时", "一点一"):
         return False

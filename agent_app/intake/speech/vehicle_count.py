@@ -2,7 +2,7 @@
 
 import re
 
-from .finding import DOUBT, NOTHING, Finding
+from .finding import DOUBT, MOST_MENTIONS, NOTHING, Finding
 from .lexicon import (
     BORDERLINE_VEHICLE,
     CAR,
@@ -67,10 +67,13 @@ _STARTS_A_FACT = rule(r"$|,(?!.{0,4}[辆台])|人都?[没还]|没有?人|都是|
 _ADJUSTS = rule(r"(?:[外再另]加|[算加连带]上|还有|不算|除了|其中)(?![我他]|对方)|还在(?=.{0,3}[辆台])|[走跑到来]了")
 # 两辆车撞了我 and 两辆，还有一辆.
 _LEAVES_ONE_OUT = rule(rf"^.?{COLLISION}[了到上]{{0,2}}我|^把我|夹[着住]?我|加上?我|[和跟]我|还有|另外|再加")
-_COUNTING = any_of(
-    "[数算]了?一?[下数] 路过 受损 相关 参与 车上.个人 [总合]计 就这 没别的 单[车方] 除了 不算 另外? [各光共事人] "
-    "掉沟里 最 一前一后 一大一小 [追连]撞? [边路]上 旁边 里面 挂车"
+_COUNTING = rule(
+    any_of(
+        "[数算]了?一?[下数] 路过 受损 相关 参与 车上.个人 [总合]计 就这 没别的 单[车方] 除了 不算 另外? [各光共事人] "
+        "掉沟里 最 一前一后 一大一小 [追连]撞? [边路]上 旁边 里面 挂车"
+    )
 )
+_PERSON = rule(PERSON)
 _MOST = 99
 
 
@@ -82,6 +85,8 @@ def read_vehicle_count(text: str, asked: bool) -> Finding[int]:
     ]
     if not (asked or counts or speaks_of_parties(said)):
         return DOUBT if _VAGUE.search(said) else NOTHING
+    if len(counts) > MOST_MENTIONS:
+        return DOUBT
     taken_back = earlier and said is text
     if _VAGUE.search(said) or taken_back or is_in_doubt(re.sub("大[概约](?=.{1,5}(?:分钟|小时|点))", "", said)):
         return DOUBT
@@ -172,9 +177,7 @@ def _is_the_last_word(count: re.Match[str], counts: int, correcting: bool) -> bo
     # 两辆小车一辆货车 is a list; 两辆车，一辆轿车一辆货车 is a total and its parts.
     if _NEXT_KIND.match(tail) and (counts == 2 or re.search(MOTOR_VEHICLE, count[0])):
         return False
-    return _sums_up(count) or (
-        is_clear_before(count, 4, _COUNTING) and is_clear_after(count, 4, f"{_COUNTING}|{PERSON}")
-    )
+    return _sums_up(count) or (is_clear_before(count, 4, _COUNTING) and is_clear_after(count, 4, _COUNTING, _PERSON))
 
 
 def _may_count_a_bicycle(text: str, counts: list[re.Match[str]]) -> bool:

@@ -67,25 +67,25 @@ _UNKNOWN = "□"
 _LONGEST_WORD = 12
 
 
-def is_understood(text: str, also: str = "") -> bool:
+def is_understood(text: str, *also: re.Pattern[str]) -> bool:
     """Whether every word is an ordinary one, or matches `also`."""
     return _UNKNOWN not in _mark_unknown(text, also)
 
 
-def is_clear_before(match: re.Match[str], reach: int, also: str = "") -> bool:
+def is_clear_before(match: re.Match[str], reach: int, *also: re.Pattern[str]) -> bool:
     """Whether the `reach` characters ahead of a match, as far back as a pause, are understood."""
     start = max(0, match.start() - reach - _LONGEST_WORD)
     marked = _mark_unknown(match.string[start : match.end()], also)[: match.start() - start]
     return _UNKNOWN not in marked[-reach:].rpartition(",")[2]
 
 
-def is_clear_after(match: re.Match[str], reach: int, also: str = "") -> bool:
+def is_clear_after(match: re.Match[str], reach: int, *also: re.Pattern[str]) -> bool:
     """Whether the `reach` characters after a match, as far as the next clause, are understood."""
     marked = _mark_unknown(match.string[match.end() : match.end() + reach + _LONGEST_WORD], also)
     return _UNKNOWN not in _NEXT_CLAUSE.split(marked[:reach])[0]
 
 
-def _mark_unknown(text: str, also: str) -> str:
-    groups = [*_ORDINARY, re.compile(also)]
+def _mark_unknown(text: str, also: tuple[re.Pattern[str], ...]) -> str:
+    groups = [*_ORDINARY, *also]
     places = {place for words in groups for word in words.finditer(text) for place in range(*word.span())}
     return "".join(char if place in places else _UNKNOWN for place, char in enumerate(text))
