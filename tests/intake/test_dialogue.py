@@ -317,6 +317,12 @@ async def test_damage_to_the_car_is_no_injury(caller, text, stage, part):
     assert (caller.stage, await caller.get("csbw1")) == (stage, part)
 
 
+async def test_a_name_that_holds_a_body_part_is_no_injury(caller):
+    await caller.reach("details")
+    await caller.say("沪A12345", "右後方", "牙生江")
+    assert (caller.stage, await caller.get("csbw1"), await caller.get("xm1")) == ("3000", "右后方", "牙生江")
+
+
 @pytest.mark.parametrize(
     ("texts", "changed", "next_question"),
     [

@@ -110,5 +110,6 @@ for unit in "啊 没有 一 1 在 两辆 三点 人没事 电动车 不是 我�
         assert speech.read_utterance(text, asked, datetime(2027, 1, 2)).injury, unit
     for reader in {[reader.__name__ for reader in TEXT_READERS]}:
         getattr(speech, reader)(text)
+assert len(speech.read_digits("1" * 500_000)) == 500_000
 """
     subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[2], check=True, timeout=300)

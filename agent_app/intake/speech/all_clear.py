@@ -4,17 +4,11 @@ import re
 
 from . import injury_words as words
 from . import unhurt_words as unhurt
-from .lexicon import (
-    CORRECTION,
-    PERSON,
-    ends_in_denial,
-    is_unsure,
-)
+from .lexicon import PERSON, ends_in_denial, has_correction, is_unsure
 from .patterns import rule
 from .text import after, before
 from .vocabulary import is_understood
 
-_CORRECTION = rule(CORRECTION)
 _CONTRAST = rule("但|不过|可是|就是|只是|只有|除了|就")
 _SOMEBODY = rule(f"{PERSON}|我|{words.SHORT_BODY_PART}|有点|有些")
 _BARE_PART = rule(words.SHORT_BODY_PART)
@@ -34,7 +28,7 @@ def take_out_denials(text: str, asked: bool) -> tuple[str, set[str]]:
     def take_out(match: re.Match[str], answers_the_question: bool) -> str:
         if ends_in_denial(before(match)) or unhurt.DENIED_AFTERWARDS.match(after(match)) or _nobody_is_not(match):
             return "?" if before(match).startswith("不敢") else "受伤了"
-        if answers_the_question and not _CORRECTION.search(after(match, 20)):
+        if answers_the_question and not has_correction(after(match, 20)):
             cleared.add(_whom(match, asked))
         return ","
 

@@ -23,7 +23,15 @@ _LEADING = rule(
 )
 _WORD = rule(f"(?P<yes>没错|可不是?)|(?P<no>{_NO})|{_YES}")
 _APOLOGY = rule(rf",?(?:我|刚才?){{0,2}}(?:(?:[说记看数听搞弄]|理解)[错岔反]|听成[^,]{{1,8}})了{PARTICLE}?$")
+_MUSING = rule(
+    rf"^{FILLER}{{0,3}}?(?:现场|受伤|非机动车|[电自][动瓶行]车)[啊呀嘛呢,]{{1,2}}(?=让?我(?:想一?[想下]|看一?[看下]))"
+)
 _NOT_AN_ANSWER = rule(r"吧|\?|吗")
+
+
+def without_musing(text: str) -> str:
+    """In 现场啊，我想想 the question's word is only said back."""
+    return _MUSING.sub("", text)
 
 
 def without_closing_apology(text: str) -> str:

@@ -4,11 +4,7 @@ import re
 
 from . import injury_words as words
 from . import unhurt_words as unhurt
-from .lexicon import (
-    PERSON,
-    is_question,
-    is_unsure,
-)
+from .lexicon import PERSON, is_question, is_unsure
 from .patterns import rule
 from .text import after
 
@@ -18,7 +14,10 @@ _NOT_BODILY = rule(words.THING_OR_MOOD)
 # Asked who is hurt, nobody names a hand, a face or a hospital without reason.
 _OWN_PART = rule("屁股|身[上子体]|浑身|全身|[头脸手脚眼嘴牙]|医院")
 _EXCEPTION = rule("(?:但是?|不过|可是|就是|只是|除了|(?<=,)就)(?P<what>[^,]{1,16})")
-_BODILY_GRAMMAR = rule("有一?[点些]|感觉|觉得|[撞震颠晃甩勒]得|[皮肉]了")
+_BODILY_GRAMMAR = rule(
+    "有一?[点些]|感觉|觉得|[撞震颠晃甩勒]得|[皮肉]了",
+    "(?P<twice>.)(?P=twice)的|一(?P<beat>.)一?(?P=beat)",  # 火辣辣的, 一跳一跳
+)
 _SECOND_THOUGHT = rule("(?:不对|等等|等一?[下会]|哎[呀哟]|坏了|糟了),?")
 
 
@@ -50,7 +49,7 @@ def makes_an_exception(rest: str) -> bool:
 
 def tells_of_somebody(rest: str) -> bool:
     """Asked who is hurt, a caller who tells of somebody in words not understood is taken to mean it."""
-    if is_unsure(rest) or is_question(rest) or _ORDINARY_TROUBLE.search(rest) or re.search("[没无好事安]", rest):
+    if is_unsure(rest) or is_question(rest) or _ORDINARY_TROUBLE.search(rest) or re.search("[没无好事安你]", rest):
         return False
     told = re.search(f"{PERSON}(?!的?车)(.+)", rest)
     return bool(told and unhurt.HARMLESS.sub("", re.sub(PERSON, "", unhurt.ABOUT_THE_CAR.sub("", told[1]))))

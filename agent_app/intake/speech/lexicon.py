@@ -31,7 +31,7 @@ SUPPOSING = any_of("如果 要是 假如 万一 假设 的话")
 CORRECTION = any_of(
     "不对 不不不? 不是不是 [说讲记看数听搞弄]错 理解错 错了 口误 呸 "
     "[哦噢啊呃哎额],?不是? ,不, ,不是, 更正 纠正 改成 改一下 "
-    "我是说"
+    "我是说 [哦噢],?你是?[说问]的?是?[^,]{1,5}[啊呀],?那?"
 )
 # Turns a following negative into a positive: 不是没撞到, 怎么可能没事.
 DENIAL = any_of("(?<!不是)不是说? 并非 不能说 不敢说 不可能 哪能 哪会 怎么(?:可能|会|能) 谁说 没说 不等于 不代表")
@@ -63,7 +63,7 @@ COLOUR = "(?:[白黑红蓝灰银]色?的?)?"
 NON_MOTOR_VEHICLE = any_of(
     "非机动车(?!道) 非机动(?!车) 电动自行车 自行车(?!道) (?:共享)?电单车 "
     "(?:共享)?单车(?!事故|的事故|自己|撞[了到上]?[墙树护]) 脚踏车 "
-    "山地车 电瓶车? 电动车(?!道) 小?电驴子? 电动?单车 "
+    "山地(?:自行)?车 电瓶车? 电动车(?!道) 小?电驴子? 电动?单车 "
     "助力车 电马儿? 电鸡 小[黄蓝绿]车(?!道) (?:人力|脚蹬|脚踏)的?三轮车? 板车 洋车子 雅迪 爱玛 骑电动的 轮椅"
 )
 # The law counts these either way, by speed and weight.
@@ -99,4 +99,5 @@ is_in_doubt = re.compile(f"{UNSURE}|{HEDGE}|{QUESTION}|{SUPPOSING}").search
 is_question = re.compile(f"{QUESTION}|{SUPPOSING}").search
 has_collision = re.compile(COLLISION).search
 ends_in_denial = re.compile(f"{DENIAL}(?:人|都|我|他|一点){{0,2}}$").search
+has_correction = re.compile(CORRECTION).search
 split_corrections = re.compile(CORRECTION).split

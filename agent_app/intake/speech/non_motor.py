@@ -63,6 +63,7 @@ _NOT_ITSELF = rule(
     rf"(?:旁边|边上|[前后]面)?的那?[辆台个]?{MOTOR_VEHICLE}|(?:旁边|边上|[前后]面)的",
     "[棚店行]|充电|停[车放]|那么|算|会怎",
 )
+_FELL = rule("都?[倒翻]了|骑车的|骑的人|人[摔倒飞]")
 _DESCRIBING_IT = rule(PERSON, "送[外快][卖递餐]|美团|饿了么|哈啰|青桔|摩拜|两个?轮子?的?|追|[过出]来|闯红灯|还有")
 _HIT_SOMETHING_ELSE = rule(rf"{_CONTACT}(?:的是|的)?{_WHICH}(?:{MOTOR_VEHICLE}|{OBSTACLE})")
 _UNEXPLAINED_CONTACT = rule(r"(?<![没点])(?<!没有)(?<!险些)[撞碰刮蹭剐擦][到了着]")
@@ -146,6 +147,8 @@ def _role(mention: re.Match[str], asked: bool) -> str:
     if _DENIED_AFTER.match(tail):
         return "unclear" if _HIT_BEFORE.search(lead) and not tail.startswith("倒") else "denied"
     if _HIT_BEFORE.search(lead) or _HIT_AFTER.match(tail):
+        return "hit"
+    if asked and _FELL.match(tail) and _NAMED.search(lead):
         return "hit"
     return "hit" if asked and _is_given_as_the_answer(mention) else "unclear"
 

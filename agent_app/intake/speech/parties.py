@@ -7,6 +7,7 @@ from .lexicon import (
     CAR,
     COLLISION,
     COLOUR,
+    CONTACT,
     FILLER,
     MOTOR_VEHICLE,
     NON_MOTOR_VEHICLE,
@@ -25,8 +26,11 @@ _OWNER_LAST = rule("(一[辆台部个])是(我|他|对方|人家)的")
 _SAYS_NOTHING_NEW = rule("[追撞碰刮蹭顶]尾?我的(?=那)|(?:各|一人)一[辆台部个]车?|^没有?(?:别的|其他)的?车了?")
 _ONLY_US = rule("^[^就]{0,8}就是?(?=我的?车?[和跟与][^,]{1,8}$)")
 _BOTH_PARTIES = rule("^(?:就是?|是)?(?:双[方车]事故|我们两[家人]的车)[啊呀的]?$")
+_IN_THE_MIDDLE = rule(
+    rf"我{CONTACT}[了到上]{{0,2}}前面?的?车,?(?:然后)?后面?的?车又?{CONTACT}[了到上]{{0,2}}我{FILLER}{{0,3}}"
+)
 _ALONE = rule(
-    rf"(?:就|光|只有|只是)是?我(?:自己|一个人?|自个儿?)?的?(?:这?一?[辆台部个]车?|车)?(?={FILLER}|$|没|人[都也]?没"
+    rf"(?:就|光|只有|只是)是?我(?:自己|一个人?|自个儿?)?的?(?:这?一?[辆台部个]车?|车)?(?={FILLER}|$|没|人[都也]?没|.{{1,4}}(?:分钟|小时)"
     r"|[撞蹭刮碰磕怼])(?<!就是我)|单[车方]事故"
     r"|没有?(?:[撞碰][到着]?|[跟和])?(?:(?:别的|别人的|其他|其它)的?(?:机动)?车|第二[辆台]车?)"
 )
@@ -40,7 +44,14 @@ def speaks_of_parties(text: str) -> bool:
     return bool(_ALONE.search(text) or _ONLY_US.search(text))
 
 
+def lists_a_bicycle(text: str) -> bool:
+    """两辆汽车一辆电瓶车, in answer to "how many?", makes the bicycle a party."""
+    return bool(_add_up(text)) and any(party["bike"] not in (None, "电动车") for party in _PARTY.finditer(text))
+
+
 def count_parties(text: str, asked: bool) -> int | None:
+    if asked and _IN_THE_MIDDLE.fullmatch(text):
+        return 3
     if asked and (count := 2 if _BOTH_PARTIES.search(text) else _add_up(text)):
         return count
     only_us = _ONLY_US.search(text)

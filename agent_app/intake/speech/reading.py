@@ -5,11 +5,12 @@ from datetime import datetime
 from typing import Any
 
 from . import signals
-from .answers import read_agreement, read_disputed, without_closing_apology
+from .answers import read_agreement, read_disputed, without_closing_apology, without_musing
 from .cause import describes_collision
 from .finding import Finding
 from .injury import read_injury
 from .non_motor import read_non_motor
+from .parties import lists_a_bicycle
 from .patterns import compile_rules
 from .scene import read_on_scene
 from .text import normalise
@@ -46,7 +47,7 @@ def read_utterance(text: str, asked: str | None, now: datetime) -> Reading:
     said = normalise(text)
     if not said:
         return Reading()
-    facts = without_closing_apology(said)
+    facts = without_closing_apology(without_musing(said))
     findings: dict[str, Finding[Any]] = {
         "has_injury": read_injury(facts, asked == "has_injury"),
         "has_non_motor_vehicle_hit": read_non_motor(facts, asked == "has_non_motor_vehicle_hit"),
@@ -54,6 +55,8 @@ def read_utterance(text: str, asked: str | None, now: datetime) -> Reading:
         "is_on_scene": read_on_scene(facts, asked == "is_on_scene"),
         "vehicle_count": read_vehicle_count(facts, asked == "vehicle_count"),
     }
+    if asked == "vehicle_count" and lists_a_bicycle(facts):
+        findings["has_non_motor_vehicle_hit"] = Finding(True)
     form = {key: finding.value for key, finding in findings.items() if finding.value is not None}
     if "accident_time" in form:
         form["accident_time"] = form["accident_time"].isoformat(" ", "minutes")

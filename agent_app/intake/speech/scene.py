@@ -48,13 +48,14 @@ _SHORT = rule(
     rf"(?P<here_too>(?:没有?|未|不敢|哪敢|哪能|不能|怎么(?:可能|能|敢|会))敢?(?:{_LEAVE}|动|挪)(?:{_SPOT})?"
     rf"|(?:{_LEAVE}|[跑挪动])(?:[个干做]?什么|干[嘛吗]|哪门子)(?:[呀啊]?(?:{_LEAVE}|[跑挪动]))?|谁(?:走|离开)了|谁敢走"
     r"|[往上去]哪[走跑]|能[去上跑走]到?哪去?|走不[了开掉成]|走得了吗|敢走吗|哪[也都]?[没不]敢?去|守着|[撤挪移]到路边"
-    rf"|{_AT}(?:{_SPOT}|{_ROADSIDE})|(?<![开离了到回去往]){_SPOT}(?={_ENDS}|[等待站没呆]|.着)"
+    rf"|[在搁跟站蹲](?:{_SPOT}|{_ROADSIDE})|(?<![开离了到回去往]){_SPOT}(?={_ENDS}|[等待站没呆]|.着)"
     rf"|(?:还|一直|都|当然|肯定)在(?={_ENDS}|[没我等就他你快赶别]|给我|对方|不[用要需])"
     rf"|(?<![现实正不没存])在(?={_ENDS}|[在我就没还车人]))",
     rf"(?P<away_too>(?:不|没)[在搁](?:{_SPOT}|(?={_ENDS}|[那这我早已不车]))"
     rf"|{_LEAVE}掉?[了啦咯喽]|已经{_LEAVE}|[走开]远|早就?[回走]"
     rf"|[走开]出去|(?<!车里)[走开]出来|离开(?!车)|(?:在|到|回到?|来)了?{_ELSEWHERE}{_NOT_JUST_OUTSIDE}|回[来去]了"
-    rf"|在上班|[去来](?:上班|{_ELSEWHERE})了|(?:回家|上班|去{_ELSEWHERE})的?路上)",
+    rf"|在上班|[去来](?:上班|{_ELSEWHERE})了|(?:回家|上班|去{_ELSEWHERE}|[去回]{_SCENE}|回[去来])的?路上"
+    rf"|(?:都|已经)上了?高速|还没有?到{_SCENE}|正?在?往{_SCENE}赶|刚走(?={_ENDS}))",
 )
 _WHO = rule(
     rf"(?P<me>(?<![家别那个没有])(?<!(?<![撞碰刮蹭])的)人(?![家工])|我们?(?!的?(?!人){PERSON}|的)|双方|都)",
@@ -67,24 +68,33 @@ _NOT_NOW = rule(
     rf"|以为|昨天|之前|差一?点|(?<![现不])在不)(?:还|就|是|先|得|到|我|留|待){{0,2}}$"
 )
 _ASKS_AFTER = rule(r"[了的呢]?(?:吗|\?|的话|可以|行[吗不]|算|不在|[么不]$|等吗|等着吗)")
-_ASKS = rule("(?<!不)在不在|算不算|算在|什么[叫是]|什么意思")
-_RHETORICAL = rule("可不在.{0,2}[嘛么]|不在(?:现场|这)?我?还?能?[在去上]哪|(?:能|会|敢)不在|不然.{0,3}[在去]哪")
+_ASKS = rule(
+    "(?<!不)在不在|算不算|算在|什么[叫是用]|什么意思",
+    "(?:什么|哪个|你说的是?)(?:事故)?现场|不在(?:现场)?[我就还也]+(?:不?能|会|可以|怎么)",
+)
+_RHETORICAL = rule(
+    "可不在.{0,2}[嘛么]|不在(?:现场|这)?我?(?:还能|还?能?[在去上]哪)|(?:能|会|敢)不在|怎么不在(?:现场)?[呢啊呀]|不然.{0,3}[在去]哪"
+)
 _SCOFFING = rule("在什么在")
 _RETURNING = rule("又(?:开|赶)?回|回到?现场|[赶返]回|往回|回去看")
-_GETTING_THERE = rule("[动敢早先站待呆蹲杵守候窝停留开走]|各自|不然|有事")
+_AFTER_NOW = rule("我?(?:已经|[就还])?不?在")
+_GETTING_THERE = rule("[动敢早先站待呆蹲杵守候窝停留开走]|各自|不然|有事|一步")
 # Left over beside one answer, each of these may be the other answer in words not understood.
 _MAY_BE_AWAY = rule(
     r"[走撤回往离溜]|(?<!双闪)(?<!灯)开着|出[来去]了|附近|不远|在医院(?!上班)"
     rf"|(?:{_ELSEWHERE}){_NOT_JUST_OUTSIDE}(?<!大家)(?<!人家)(?<!保险公司)"
 )
 # Going that is denied, is over or is the car's alone.
-_DISOWNED = rule("(?:刚才?|本来|当时)还?在的?|车还在那|让我先?走|不是已经走了|走哪去|拖走|能走吗")
+_DISOWNED = rule(f"(?:刚才?|本来|当时)还?在的?|(?:车|{PERSON})还在那|让我先?走|不是已经走了|走哪去|拖走|能走吗")
 _MAY_BE_HERE = rule("还在|[在到](?:这|路边|旁边|边上)|等着|没多远|几[步米]")
 
 
 def read_on_scene(text: str, asked: bool) -> Finding[bool]:
     claims = _SHORT if asked else _PLAIN
     text = _SCOFFING.sub("不在", text)
+    _, now, since = text.rpartition("现在")
+    if asked and now and _AFTER_NOW.match(since) and _is_own_story(text.removesuffix(now + since)):
+        text = now + since
     last = split_corrections(text)[-1]
     said = last if claims.search(last) else text
     matches = list(claims.finditer(said))
@@ -108,6 +118,11 @@ def read_on_scene(text: str, asked: bool) -> Finding[bool]:
     here = answers.pop()
     rest = claims.sub(",", _DISOWNED.sub("", said if asked else said[matches[-1].start() :]))
     return DOUBT if (_MAY_BE_AWAY if here else _MAY_BE_HERE).search(rest) else Finding(here)
+
+
+def _is_own_story(text: str) -> bool:
+    """走了又回来了，现在在现场: where the caller is now outranks where the caller has been."""
+    return is_understood(text, _SHORT, _GETTING_THERE, _RETURNING) and all(who["me"] for who in _WHO.finditer(text))
 
 
 def _is_here(claim: re.Match[str]) -> bool:

@@ -4,7 +4,7 @@ import re
 from datetime import date, datetime, time, timedelta
 
 from .finding import DOUBT, MOST_MENTIONS, NOTHING, Finding
-from .lexicon import COLLISION, CORRECTION, FILLER, QUESTION, has_collision, is_unsure
+from .lexicon import COLLISION, CORRECTION, FILLER, QUESTION, has_collision, has_correction, is_unsure
 from .numerals import DIGITS, NUMERAL, NUMERAL_CHARS, read_number
 from .patterns import any_of, rule
 from .text import after, before, normalise
@@ -73,7 +73,7 @@ _OTHER_EVENT_BEFORE = rule(
 )
 _OTHER_EVENT_AFTER = rule(
     r"(?:左右|的时候|[我他就才还要得已经]){0,4}(?:出的?[门发]|从|报[了的过]?[警案]|打[了的过]"
-    r"|[下上]的?班(?!的?[路时])|[开有]个?会|赶|走[的了]|离开|到[的了家]|接|去|喝|吃|的[飞火高会])"
+    r"|[下上]的?班(?!的?[路时])|[开有]个?会|赶|走[的了]|离开|到[的了家]|接|去|喝|吃|的[飞火高会]|了?现在$)"
 )
 _THEN_THE_ACCIDENT = rule(rf"(?:左右|的时候|那会|[吧我们车就被给刚]){{0,4}}(?:{COLLISION}|发生|出的?事|的事)")
 # An amount that follows a time and is no part of it would have changed it.
@@ -107,7 +107,7 @@ def read_time(text: str, now: datetime) -> datetime | None:
 
 def speaks_of_time(text: str) -> bool:
     said = normalise(text)
-    return _speaks_of_time(said) or bool(_DAILY_ROUND.search(said))
+    return _hints_at_a_time(said) or bool(_mentions(said) or _DAILY_ROUND.search(said))
 
 
 def clock_times(text: str) -> list[tuple[int, int]]:
@@ -126,7 +126,7 @@ def find_time(text: str, now: datetime, asked: bool) -> Finding[datetime]:
     now = now.replace(second=0, microsecond=0)
     mentions = _mentions(text)
     if not mentions:
-        return DOUBT if _speaks_of_time(text) else NOTHING
+        return DOUBT if _hints_at_a_time(text) else NOTHING
     if _OTHER_DAY.search(text) or (asked and (is_unsure(text) or _ASKING.search(text))):
         return DOUBT
     if not asked and (_ASKING.match(after(mentions[-1])) or is_unsure(text)):
@@ -172,13 +172,12 @@ def _dates_the_accident(match: re.Match[str]) -> bool:
 def _amended(tail: str) -> bool:
     """Whether words after the last time change it: 三点，不对，是昨天."""
     return bool(
-        re.search(CORRECTION, tail[:6])
-        or (not re.search("不是|现在", tail) and (_DAY.search(tail) or _PERIOD.search(tail)))
+        has_correction(tail[:6]) or (not re.search("不是|现在", tail) and (_DAY.search(tail) or _PERIOD.search(tail)))
     )
 
 
-def _speaks_of_time(text: str) -> bool:
-    return any(words.search(text) for words in (_VAGUE_TIME, _PERIOD, _DAY, _OTHER_DAY)) or bool(_mentions(text))
+def _hints_at_a_time(text: str) -> bool:
+    return any(words.search(text) for words in (_VAGUE_TIME, _PERIOD, _DAY, _OTHER_DAY))
 
 
 def _mentions(text: str) -> list[re.Match[str]]:

@@ -34,15 +34,17 @@ _VAGUE = rule(
     r"|至少|起码|最少|最多|顶多|不到.[辆台]|超过|不止|不只"
     rf"|[{NUMERAL_CHARS}][到至或-][{NUMERAL_CHARS}][辆台]|一堆|一串|好多"
 )
+_NO_DOUBT = rule("大[概约](?=.{1,5}(?:分钟|小时|点))|(?:(?<=算我)|(?<=[算加]上我))的话")
 _CORRECTS = rule(CORRECTION, "不是,?是|应该是|[哦啊]等等")
 _RESTATED = rule(rf"不是.[辆台部]|^(?:{FILLER}|对){{0,4}}(?:车?是)?.[辆台部]车?{FILLER}{{0,4}}$")
 _DENIED = rule(r"(?<![哦啊呃噢])(?<!不是)(?:不是|没有)$")
+_ABOARD = rule(f"(?:车[上里]|坐[了着]?)[有就]?{NUMERAL}个(?![人车])")
 _BORDERLINE = rule(f"{BORDERLINE_VEHICLE}|{NON_MOTOR_VEHICLE}")
 
 # What comes before a count.
 _TOTAL = rule(
     r"(?:一共|总共|共|总计|合计|拢共|加起来|加一起|涉及到?|(?:[加算连带]上?|包括)(?:我|(?:对方|他)(?=是))的?(?:这辆"
-    r"|车)?(?:在内)?|数量?|我们|双方|我的?车?[和跟与](?:对方|他|前车|后车)的?车?(?=.?$))(?:就|是|有|才|只|了|这){0,3}$"
+    r"|车)?(?:在内|的话)?|数量?|我们|双方|我的?车?[和跟与](?:对方|他|前车|后车)的?车?(?=.?$))(?:就|是|有|才|只|了|这){0,3}$"
 )
 _JUST = rule(r"(?<![方他面边家])就是?这?$|(?<=我)只有$|^前后$")
 _BESIDES_ME = rule(r"(?:除了|不算|不包括|不含|除开)我的?(?:这辆|车)?[以之]?外?,?(?:还有|另有|只有|[有是还就])?$")
@@ -50,11 +52,11 @@ _SOMEBODY_ELSE = rule("[和跟与]|对方|他|双方|[加算连带]上")
 # One party's vehicles, not the total: 撞了两辆, 对方一辆, 还有一辆.
 _PARTIAL = rule(
     rf"(?:{CONTACT}[到了上着]{{0,2}}(?!就)|对方|对面|人家|别人|他们?"
-    r"|[前后旁]面?边?|路边|另外?|其中|[还又也]|[被跟和与把那这]"
+    r"|(?<![之以钟时])[前后旁]面?边?|路边|另外?|其中|[还又也]|[被跟和与把那这]"
     rf"|加上?|[堵停来过]了?着?)(?:的|是|有|还|就|停着|停的){{0,3}}$"
 )
 _ENDS_A_FACT = rule(
-    r"(?:^|,|受伤|伤人|没事|现场|[撞碰刮蹭]的|伤到人|好着呢|好好的|车[头尾]"
+    r"(?:^|,|受伤|伤人|没事|事[都也]?没有|现场|[撞碰刮蹭]的|伤到人|好着呢|好好的|车[头尾]"
     rf"|没撞到?电动车|^(?:没有(?:撞到)?|不是){PARTICLE}?是?)$"
 )
 
@@ -62,7 +64,9 @@ _ENDS_A_FACT = rule(
 _MORE = rule(",?(?:再?加|[和跟]|还有|另外|对方|他们)")
 _NEXT_KIND = rule(rf"[,和跟加]?.[辆台个部](?:{MOTOR_VEHICLE}|{NON_MOTOR_VEHICLE})")
 _COLLIDED = rule(rf"(?:发生了?|之间|互相|连环?|轻微|[相的对小就]){{0,3}}{COLLISION}")
-_STARTS_A_FACT = rule(r"$|,(?!.{0,4}[辆台])|人都?[没还]|没有?人|都是|我?们?都?还?在|[^,辆台]{1,4}(?:分钟|小时|点)")
+_STARTS_A_FACT = rule(
+    r"$|,(?!.{0,4}[辆台])|人都?[没还]|没有?人|都是|都停|我?们?都?[还就]?在|[^,辆台]{1,4}(?:分钟|小时|点)"
+)
 # Said after a count, these add a vehicle to it or take one away.
 _ADJUSTS = rule(r"(?:[外再另]加|[算加连带]上|还有|不算|除了|其中)(?![我他]|对方)|还在(?=.{0,3}[辆台])|[走跑到来]了")
 # 两辆车撞了我 and 两辆，还有一辆.
@@ -74,6 +78,9 @@ _COUNTING = rule(
     )
 )
 _PERSON = rule(PERSON)
+_OPENS = rule(f"(?:{FILLER}|[是有]){{0,4}}")
+_TURNS_TO_A_PERSON = rule(f"{FILLER}{{0,3}}(?:但是?|不过|对了|那个)?(?:我|{PERSON})")
+_MAY_BE_A_PARTY = rule(CAR, CONTACT, "[算加连含除另外]|包括|[他我]的")
 _MOST = 99
 
 
@@ -88,7 +95,7 @@ def read_vehicle_count(text: str, asked: bool) -> Finding[int]:
     if len(counts) > MOST_MENTIONS:
         return DOUBT
     taken_back = earlier and said is text
-    if _VAGUE.search(said) or taken_back or is_in_doubt(re.sub("大[概约](?=.{1,5}(?:分钟|小时|点))", "", said)):
+    if _VAGUE.search(said) or _ABOARD.search(said) or taken_back or is_in_doubt(_NO_DOUBT.sub("", said)):
         return DOUBT
     if asked and (bare := _BARE.fullmatch(said)):
         number = read_number(bare["n"])
@@ -113,7 +120,7 @@ def _total(text: str, counts: list[re.Match[str]], asked: bool, correcting: bool
             return None
         if count["bike"]:
             continue
-        if count["loose"] and lead.endswith(("我们", "他们", "车上")) and number != 2:
+        if count["loose"] and lead.endswith(("我们", "他们")) and number != 2:
             return None  # 我们三个 may count people.
         if _BESIDES_ME.search(lead) or re.match(",?(?:不算|不包括)我", after(count)):
             totals.add(number + 1)
@@ -177,7 +184,17 @@ def _is_the_last_word(count: re.Match[str], counts: int, correcting: bool) -> bo
     # 两辆小车一辆货车 is a list; 两辆车，一辆轿车一辆货车 is a total and its parts.
     if _NEXT_KIND.match(tail) and (counts == 2 or re.search(MOTOR_VEHICLE, count[0])):
         return False
-    return _sums_up(count) or (is_clear_before(count, 4, _COUNTING) and is_clear_after(count, 4, _COUNTING, _PERSON))
+    return (
+        _sums_up(count)
+        or (counts == 1 and _is_the_whole_answer(count))
+        or (is_clear_before(count, 4, _COUNTING) and is_clear_after(count, 4, _COUNTING, _PERSON))
+    )
+
+
+def _is_the_whole_answer(count: re.Match[str]) -> bool:
+    """两辆，我手腕扭了: the count comes first, and the rest turns to a person and names no vehicle."""
+    rest = count.string[count.end() :]
+    return bool(_OPENS.fullmatch(before(count)) and _TURNS_TO_A_PERSON.match(rest) and not _MAY_BE_A_PARTY.search(rest))
 
 
 def _may_count_a_bicycle(text: str, counts: list[re.Match[str]]) -> bool:
