@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-slow lint
+.PHONY: run test test-slow benchmark lint
 
 run: .venv/run.stamp
 	$(BIN)/python manage.py serve
@@ -12,6 +12,9 @@ test: lint
 # Several workers under faults. It starts its own PostgreSQL, MariaDB, Redis and nginx, where they are installed.
 test-slow: .venv/test.stamp
 	$(BIN)/pytest -n 2 --dist loadfile -m slow
+
+benchmark: .venv/test.stamp
+	$(BIN)/python -m tests.benchmarks
 
 lint: .venv/test.stamp
 	$(BIN)/ruff check

@@ -2,18 +2,18 @@
 
 import argparse
 import asyncio
-import contextlib
 import statistics
 import sys
 import time
 from typing import NamedTuple
 
+import pytest
 import uvloop
 
 from tests.benchmarks.endurance import MEASURES, cpu_seconds
 from tests.benchmarks.workloads import WORKLOADS
-from tests.harness.databases import scratch_database
 from tests.harness.model import FakeModel
+from tests.harness.servers import Postgres, Redis
 from tests.harness.service import ROOT, Service
 
 SERVE = [sys.executable, "-m", "tests.benchmarks.serve"]
@@ -23,6 +23,13 @@ RATIOS = [  # figure, workload, divided by workload
     *(("per_second", name, other) for other in ("empty_drf_view", "health") for name in ("get_info", "set_info")),
     ("cpu_ms", "chat_by_rules", "set_info"),
 ]
+
+
+class DurablePostgres(Postgres):
+    """It waits for the disk, as SQLite does here."""
+
+    def command(self):
+        return [*super().command(), "--fsync=on"]
 
 
 class Timing(NamedTuple):
@@ -84,20 +91,22 @@ async def main():
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(everything))
     parser.add_argument("--seconds", type=float, default=3, help="for each workload and size")
     parser.add_argument("--clients", type=int, default=8, help="how many call at once")
-    parser.add_argument("--database-url", help="run again in a scratch database on this server")
-    parser.add_argument("--redis-url", default="", help="with this Redis")
+    parser.add_argument("--sqlite-only", action="store_true", help="skip the run on PostgreSQL with Redis")
     options = parser.parse_args()
     if unknown := set(options.names) - set(everything):
         parser.error(f"no such workload: {', '.join(unknown)}")
     names = options.names or everything
     alone = await run("SQLite", names, options, DATABASE_URL="", REDIS_URL="")
-    if options.database_url:
-        with scratch_database(options.database_url) as url:
-            shared = await run("Database server", names, options, DATABASE_URL=url, REDIS_URL=options.redis_url)
-        for name, timing in shared.items():
-            print(f"cpu_ms of {name} on the server / on SQLite: {timing.cpu_ms / alone[name].cpu_ms:.2f}")
+    if options.sqlite_only:
+        return
+    async with DurablePostgres() as postgres, Redis() as redis:
+        shared = await run("PostgreSQL with Redis", names, options, DATABASE_URL=postgres.url, REDIS_URL=redis.url)
+    for name, timing in shared.items():
+        print(f"cpu_ms of {name} on PostgreSQL with Redis / on SQLite: {timing.cpu_ms / alone[name].cpu_ms:.2f}")
 
 
 if __name__ == "__main__":
-    with contextlib.suppress(KeyboardInterrupt):
+    try:
         uvloop.run(main())
+    except pytest.skip.Exception as missing:
+        sys.exit(f"{missing}, so only SQLite was measured")
