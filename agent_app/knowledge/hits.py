@@ -49,4 +49,5 @@ class Hit:
     parent_doc_id: str
     relevant: bool = True
     """False for a near miss, which only staff see."""
-    explanation: Explanation = field(default_factory=Explanation)
+    explanation: Explanation | None = None
+    """Only in a search that asks for near misses, since it costs a fifth of one."""

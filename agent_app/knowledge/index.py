@@ -96,7 +96,7 @@ class Index:
                 score=round(candidate.points / (candidate.points + _POINTS_AT_HALF_SCORE), 4),
                 parent_doc_id=candidate.passage.document_id,
                 relevant=candidate.passage.document_id in found,
-                explanation=self._explain(candidate, weights, relevance.needed),
+                explanation=self._explain(candidate, weights, relevance.needed) if near_misses else None,
             )
             for candidate in [*found.values(), *misses[:near_misses]]
         ]

@@ -54,7 +54,7 @@ class ProviderChat(BaseChatOpenAI):
                 await transport.let_tokens_gather(response)
             if text := reply.feed(await body.readany()):
                 has_begun = True
-                yield ChatGenerationChunk(message=AIMessageChunk(content=text))
+                yield ChatGenerationChunk(message=AIMessageChunk(content=text, id=None))  # it gets the run's id
             if reply.failure and not reply.finished:
                 raise reply.failure
         if not body.at_eof():

@@ -40,19 +40,20 @@ def to_wire(message: BaseMessage) -> Json:
 
 
 def from_wire(wire: Json) -> BaseMessage:
+    """With no id: drawing one for each message is a large part of the cost of a long history."""
     match wire["role"]:
         case "user":
-            return HumanMessage(wire["content"])
+            return HumanMessage(wire["content"], id=None)
         case "system":
-            return SystemMessage(wire["content"])
+            return SystemMessage(wire["content"], id=None)
         case "tool":
-            return ToolMessage(wire["content"], tool_call_id=wire["tool_call_id"])
+            return ToolMessage(wire["content"], id=None, tool_call_id=wire["tool_call_id"])
     calls = [
         {"id": call["id"], "name": call["function"]["name"], "args": json.loads(call["function"]["arguments"])}
         for call in wire.get("tool_calls", ())
     ]
     reasoning = {REASONING: wire[REASONING]} if REASONING in wire else {}
-    return AIMessage(wire["content"], tool_calls=calls, additional_kwargs=reasoning)
+    return AIMessage(wire["content"], id=None, tool_calls=calls, additional_kwargs=reasoning)
 
 
 def size(message: BaseMessage) -> int:

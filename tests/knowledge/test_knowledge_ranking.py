@@ -95,7 +95,7 @@ def test_synonyms_work_both_ways_and_are_explained():
     assert found(index, "师傅") == []
     index.thesaurus = Thesaurus([["服务人员", "阿姨", "师傅"], ["c++", "(", ""]])
     assert sorted(found(index, "师傅")) == ["工具", "迟到补偿"]
-    explanation = index.search("师傅迟到", None, 1)[0].explanation
+    explanation = index.search("师傅迟到", None, 1, near_misses=1)[0].explanation
     assert explanation.synonyms == [("师傅", "服务人员")]
     assert explanation.keyword_rank == 1
     assert explanation.terms["迟到"] > explanation.terms["服务"] > 0
