@@ -14,7 +14,6 @@ from typing import Any, ClassVar
 
 from channels.layers import get_channel_layer
 from django.conf import settings
-from redis.asyncio import Redis
 from redis.asyncio.lock import Lock
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
@@ -22,6 +21,7 @@ from redis.exceptions import LockError, RedisError
 
 from sessions_app.database import uninterrupted
 from sessions_app.locks import Claim, Eviction
+from sessions_app.pipelining import PipelinedRedis
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +31,6 @@ FIRST_POLL, SLOWEST_POLL = 0.005, 0.05
 FIRST_HINT, HINT_EVERY = 0.02, 0.25
 RECONNECT_EVERY = 0.25
 REDIS_TIMEOUT = 1.0
-CONNECTIONS = 8
 WORKERS = "workers"
 FAULTS = (RedisError, OSError)
 
@@ -84,14 +83,12 @@ class Cluster:
         return cls._current
 
     def __init__(self, on_eviction: Callable[[str, Eviction, float], None]) -> None:
-        self._redis = Redis.from_url(
+        self._redis = PipelinedRedis.from_url(
             settings.REDIS_URL,
             socket_timeout=REDIS_TIMEOUT,
             socket_connect_timeout=REDIS_TIMEOUT,
-            retry=Retry(NoBackoff(), 1),  # for a pooled connection that a restart has closed
+            retry=Retry(NoBackoff(), 1),  # for a connection that a restart has closed
         )
-        # Not a blocking pool: it would take a burst for an outage, and all its waiters would try a dead server.
-        self._connections = asyncio.Semaphore(CONNECTIONS)
         self._wait_in_line = self._redis.register_script(WAIT_IN_LINE)
         self._take = self._redis.register_script(TAKE_IN_ORDER)
         self._layer: Any = get_channel_layer("hints")
@@ -109,19 +106,18 @@ class Cluster:
 
     async def _try(self, command: Callable[[], Awaitable[Any]]) -> Any:
         """The command's result; False if it needed a lease that is not ours; None when Redis is away."""
-        async with self._connections:
-            try:
-                return None if self._outage else await command()
-            except LockError:
-                return False
-            except FAULTS as error:
-                self._outage = self._outage or self._in_background(self._watch_for_return(error))
-                return None
+        try:
+            return None if self._outage else await command()
+        except LockError:
+            return False
+        except FAULTS as error:
+            self._outage = self._outage or self._in_background(self._watch_for_return(error))
+            return None
 
     async def _watch_for_return(self, error: Exception) -> None:
         """Meanwhile no request waits for Redis."""
         logger.warning("Redis is away; going on with this worker's own locks: %s", error)
-        while _is_wanted():
+        while True:
             with contextlib.suppress(*FAULTS):
                 # A write, since a Redis that is full or has become a replica still answers a ping.
                 await self._redis.set("jzo2o:probe", "", px=1)
@@ -137,16 +133,14 @@ class Cluster:
         lock.local.token = token = uuid.uuid4().hex.encode()
 
         async def is_refused(arrived: float) -> bool:
-            taking = self._try(lambda: self._take(keys, [self._name, repr(arrived), token, int(LEASE * 1000)]))
-            # A cancelled command may still reach Redis, and must not overtake the release.
-            return bool(await uninterrupted(asyncio.ensure_future(taking)) == 0)
+            arguments = (self._name, repr(arrived), token, int(LEASE * 1000))
+            return bool(await self._try(lambda: self._take(keys, arguments)) == 0)
 
         async def renew() -> None:
-            while _is_wanted():
+            while True:
                 await asyncio.sleep(RENEW_EVERY)
                 # A lease that a restart of Redis forgot is taken again, ahead of all waiters.
-                is_gone = await self._try(lock.reacquire) is False and _is_wanted()
-                if is_gone and await is_refused(0) and claim.stop:
+                if await self._try(lock.reacquire) is False and await is_refused(0) and claim.stop:
                     claim.stop("lock_lost")
 
         async def release() -> None:

@@ -9,7 +9,7 @@ import psutil
 from tests.harness.workers import gauges
 
 # Pools fill on demand, so these may be anywhere up to their size.
-POOLS = {"database": 4 + 3, "redis": 8 + 2}
+POOLS = {"database": 4 + 3, "redis": 1 + 2}
 SETTLED_WITHIN = 45  # connections to the model are kept for 15 s
 # One worker's growth in the last third of a run. Anything kept for each operation is soon more than this.
 LEVEL_WITHIN_MB = 6
