@@ -8,6 +8,7 @@ asyncio.set_event_loop_policy(uvloop.EventLoopPolicy())  # before daphne's impor
 
 import logging
 import signal
+import socket
 import time
 from collections.abc import Callable
 from http import HTTPStatus
@@ -17,6 +18,9 @@ from daphne import server as daphne  # isort: skip
 from daphne.http_protocol import HTTPFactory, WebRequest
 from daphne.ws_protocol import WebSocketProtocol
 from django.conf import settings
+from twisted.internet import tcp
+from twisted.internet.main import CONNECTION_LOST
+from twisted.web.http import HTTPChannel
 
 from agent_app.console import counting
 from agent_app.knowledge import search
@@ -37,6 +41,12 @@ MAX_QUEUED_FRAMES = 256
 STALLED_AFTER = 10.0  # seconds that an HTTP client may leave that much unread
 LINGER = 3.0  # seconds for a refused or closed client to read our last words
 POLL_EVERY = 0.02
+
+
+class Connection(tcp.Server):
+    def doRead(self) -> Any:
+        """After a reset uvloop calls only once more. If that call read data, the connection would never be closed."""
+        return CONNECTION_LOST if self.socket.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR) else super().doRead()
 
 
 class LimitedRequest(WebRequest):
@@ -88,7 +98,14 @@ class LimitedRequest(WebRequest):
             self._refuse(500, "This worker shut down before it had finished; the request may have been carried out")
 
 
+class LimitedChannel(HTTPChannel):
+    def lineLengthExceeded(self, line: bytes) -> None:
+        self._respondToBadRequestAndDisconnect()  # the stock class closes without a word
+
+
 class LimitedFactory(HTTPFactory):
+    protocol = LimitedChannel
+
     def buildProtocol(self, address: Any) -> Any:
         protocol = super().buildProtocol(address)
         protocol.requestFactory = LimitedRequest
@@ -158,6 +175,7 @@ class Server(daphne.Server):
             setattr(LimitedSocket, option, staticmethod(value) if callable(value) else value)
         LimitedSocket.CONFIG_ATTRS = []
         self._port = daphne.reactor.listenTCP(settings.SERVER_PORT, LimitedFactory(self), BACKLOG, settings.SERVER_HOST)
+        self._port.transport = Connection
         for number in (signal.SIGTERM, signal.SIGINT):
             daphne.twisted_loop.add_signal_handler(number, self._on_signal)
         counting.start()

@@ -14,9 +14,11 @@ from tests.faults.ledger import MARK, TURNS, Operation, Told
 from tests.harness.gateway import FINAL, ORDER
 from tests.harness.model import DONE, delta, sends, stalls, words
 from tests.harness.workers import read_events
+from tests.workers.raw import reset
 
 MIX = {"socket": 25, "order": 8, "summary": 3, "chat": 8, "stream": 10, "set": 26, "get": 19, "delete": 1}
 DROPS = 0.08  # of turns
+RESET_EVERY = 5  # sockets; the others close politely
 LIVE_SESSIONS = 120
 SESSION_LENGTH = 16  # operations
 KEYS = [f"note{number}" for number in range(SESSION_LENGTH)]
@@ -124,6 +126,8 @@ async def _over_socket(operation, worker):
         operation.answer = frames.text
         operation.told = {"agent_finish": Told.DONE, "error": Told.FAILED}.get(frames.end, Told.NOTHING)
         await socket.send("cancel")
+        if operation.number % RESET_EVERY == 0 and not socket.ws.closed:
+            reset(socket.ws._writer.transport)
 
 
 async def _over_http(operation, worker):

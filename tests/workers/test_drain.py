@@ -7,7 +7,7 @@ import json
 import aiohttp
 import pytest
 
-from tests.harness.gateway import user
+from tests.harness.gateway import ORDER, no_answer, user
 from tests.harness.model import stalls
 from tests.harness.service import eventually
 from tests.harness.workers import exit_code, finished_questions, read_events, until_checks, until_gauge, workers
@@ -65,6 +65,21 @@ async def test_turns_that_outlast_the_grace_get_error_before_the_close(worker, m
         assert (await plain.text()).splitlines()[-1].startswith("[ERROR] ")
     await exit_code(worker)
     assert [(turn["outcome"], turn["cause"]) for turn in worker.turns(session)] == [("failed", "shutdown")]
+
+
+@pytest.mark.parametrize(("worker", "end"), [(120, "agent_finish"), (0.5, "error")], indirect=["worker"])
+async def test_a_turn_in_a_tool_call_and_one_waiting_behind_it_get_the_grace_too(worker, session, end):
+    async with worker.connect(session) as socket:
+        call = (await socket.ask(f"订单{ORDER}到哪了", until=("tool_call",), tools=no_answer))[-1]
+        waiting = asyncio.create_task(worker.post("/chat", sessionId=session, text="喂"))
+        await until_gauge(worker, "running_turns", 2)
+        worker.process.terminate()
+        if end == "agent_finish":
+            await until_checks(worker, accepting=False)
+            await socket.send("tool_result", tool_call_id=call["tool_call_id"], content="{}")
+        assert (await socket.read(until=())).end == end
+    assert (await waiting)["code"] == ("200" if end == "agent_finish" else "500")
+    assert len(finished_questions(worker, session)) == (2 if end == "agent_finish" else 0)
 
 
 async def test_a_second_signal_ends_the_grace(worker, model, session):

@@ -3,19 +3,20 @@
 import asyncio
 import contextlib
 import json
-import socket as sockets
 
+import psutil
 import pytest
 
 from tests.harness.gateway import assistant, user
 from tests.harness.model import DONE, HANG, delta, sends, stalls
+from tests.harness.servers import frozen
 from tests.harness.service import eventually
 from tests.harness.workers import resident_mb, set_field, until_gauge, workers
+from tests.workers.raw import QUESTION, raw_connection, raw_frame, raw_socket, reset
 
 MIB = 1 << 20
 RUNNING_TURNS = 5
 TOO_LARGE = 4009
-HANDSHAKE = "Upgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: " + "A" * 22
 
 
 @pytest.fixture(scope="module")
@@ -52,44 +53,6 @@ async def memory_grows_less_than(megabytes, worker):
     finally:
         watching.cancel()
     assert peak - before < megabytes
-
-
-@contextlib.asynccontextmanager
-async def raw_connection(worker, head):
-    """A client with a small window, which reads only when told to."""
-    connection = sockets.socket()
-    connection.setsockopt(sockets.SOL_SOCKET, sockets.SO_RCVBUF, 4096)
-    connection.connect(("127.0.0.1", worker.settings["SERVER_PORT"]))
-    reader, writer = await asyncio.open_connection(sock=connection)
-    line, _, headers = head.partition("\r\n")
-    writer.write(f"{line} HTTP/1.1\r\nHost: localhost\r\n{headers}\r\n\r\n".encode())
-    try:
-        yield reader, writer
-    finally:
-        writer.transport.abort()
-
-
-@contextlib.asynccontextmanager
-async def raw_socket(worker, session):
-    async with raw_connection(worker, f"GET /ws/chat/{session}\r\n{HANDSHAKE}==") as (reader, writer):
-        assert b" 101 " in await reader.readuntil(b"\r\n\r\n")
-        yield reader, writer
-
-
-def raw_frame(payload, first_byte=0x81):
-    """Masked with zeros."""
-    size = len(payload)
-    length = (
-        bytes([0x80 | size])
-        if size < 126
-        else b"\xfe" + size.to_bytes(2)
-        if size < 65536
-        else b"\xff" + size.to_bytes(8)
-    )
-    return bytes([first_byte]) + length + bytes(4) + payload
-
-
-QUESTION = raw_frame(json.dumps({"type": "user_message", "messages": [user("hello")]}).encode())
 
 
 def padded(size, **members):
@@ -161,13 +124,14 @@ async def test_a_body_announced_as_too_large_is_refused_before_it_is_sent(worker
         assert f"{limit} MiB".encode() in await reader.readuntil(b"}")
 
 
-async def test_headers_may_have_16_kib(worker):
-    for size, status in ((15_000, b" 200 "), (16_384, b" 400 ")):
-        async with raw_connection(worker, f"GET /health\r\nA: {'x' * (size // 2)}\r\nB: {'x' * (size // 2)}") as (
-            reader,
-            _,
-        ):
-            assert status in await reader.readline()
+@pytest.mark.parametrize(
+    ("query", "first", "second", "status"),
+    [(0, 7500, 7500, b" 200 "), (0, 8192, 8192, b" 400 "), (0, 20_000, 1, b" 400 "), (20_000, 1, 1, b" 400 ")],
+)
+async def test_the_line_and_headers_may_have_16_kib(worker, query, first, second, status):
+    head = f"GET /health?{'x' * query}\r\nA: {'x' * first}\r\nB: {'x' * second}"
+    async with raw_connection(worker, head) as (reader, _):
+        assert status in await reader.readline()
 
 
 @pytest.mark.parametrize(("depth", "is_taken"), [(32, True), (33, False), (1_000_000, False)])
@@ -220,6 +184,23 @@ async def test_a_turn_past_max_running_turns_is_refused_until_one_ends(worker, m
     for event in go_on:
         event.set()
     assert {frames.end for frames in await asyncio.gather(*asking)} == {"agent_finish"}
+
+
+async def test_a_client_that_resets_right_after_sending_leaves_nothing_behind(worker, model, session):
+    process = psutil.Process(worker.process.pid)
+    model.will(stalls("一行\n"))
+    async with raw_socket(worker, session) as (reader, writer), raw_connection(worker, "GET /health\r\nA: b") as http:
+        writer.write(QUESTION)
+        await reader.readuntil(b"token")
+        await http[0].readuntil(b"}")
+        held = process.num_fds()
+        with frozen(worker):  # so that it finds the data and the reset together
+            for each, last_words in ((writer, raw_frame(b'{"type": "other"}')), (http[1], b"GET /hea")):
+                each.write(last_words)
+                reset(each.transport)
+            await asyncio.sleep(0.1)
+    await eventually(lambda: model.open_streams == 0)
+    await eventually(lambda: process.num_fds() <= held - 3)  # the two clients' and the model's
 
 
 async def dropped(worker, start):
