@@ -34,6 +34,7 @@ class AccountAdmin(pages.ListPage[User], auth_admin.UserAdmin[User]):
     filter_horizontal = ()
     list_display = ("username", "first_name", "group_names", "is_active", "is_superuser", "last_login")
     list_filter = ("groups", "is_active")
+    filter_parameters = ("groups__id__exact", "groups__isnull", "is_active__exact")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
         return super().get_queryset(request).prefetch_related("groups")

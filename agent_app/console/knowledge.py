@@ -64,7 +64,7 @@ class DocumentAdmin(_ThroughLibrary[Document]):
     heading = _("Documents")
     introduction = _("The assistant answers policy questions from these. A change counts from the next question on.")
     list_display = ("title", "category", "source", "chunk_count", "updated_at")
-    list_filter = ("category",)
+    list_filter = filter_parameters = ("category",)
     search_fields = ("title", "source")
     fields = ("title", "category", "source", "content")
 
@@ -104,6 +104,7 @@ class UnansweredAdmin(_ThroughLibrary[UnansweredQuestion]):
     list_display = ("question", "count", "last_asked_at", "resolved", "search_link")
     list_display_links = None
     list_filter = ("resolved",)
+    filter_parameters = ("resolved__exact",)
     search_fields = ("question",)
     actions = ("resolve", "reopen")
 

@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
 
 Row = TypeVar("Row", bound=Model)
+MAX_SEARCH = 500  # characters: each word deepens the query, and SQLite stops at 1,000
 
 VIEW = "sessions_app.view_session"
 CHANGE = "sessions_app.change_session"
@@ -42,6 +43,7 @@ def page(request: HttpRequest, template: str, title: StrOrPromise, **context: An
 class ListPage(admin.ModelAdmin[Row]):
     heading: ClassVar[StrOrPromise]
     introduction: ClassVar[StrOrPromise] = ""
+    filter_parameters: ClassVar[tuple[str, ...]] = ()
     change_list_template = "console/list.html"
     show_facets = admin.ShowFacets.NEVER
 
@@ -49,6 +51,13 @@ class ListPage(admin.ModelAdmin[Row]):
         if list(request.GET) == [ERROR_FLAG] and request.method == "GET":  # Django has dropped every filter, silently
             messages.warning(request, _("A filter or the page number was not valid, so this list is not filtered."))
         return super().changelist_view(request, {"title": self.heading, "introduction": self.introduction})
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        """Django takes any look-up from the address, and `?fields__icontains=` would spell out a masked value."""
+        return lookup in self.filter_parameters
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> Any:
+        return super().get_search_results(request, queryset, search_term[:MAX_SEARCH])
 
     def response_action(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse | None:
         is_id = is_row_id if isinstance(self.opts.pk, IntegerField) else str.isalnum

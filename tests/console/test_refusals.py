@@ -1,5 +1,8 @@
 """What staff see when a page cannot be shown, and the account pages' guards."""
 
+import html
+import re
+
 import pytest
 
 from tests.console.staff import SESSIONS, VIEWERS, administrator, visitor
@@ -20,6 +23,7 @@ async def test_a_missing_or_forbidden_page_keeps_the_menu_and_logs_no_traceback(
 async def test_odd_input_to_any_list_is_refused_in_words(service, admin):
     pages = [
         await admin.get(SESSIONS, q="a\0"),
+        await admin.get("/admin/knowledge/synonym/", id__in="9" * 30),
         await admin.get(DOCUMENTS, category="\0"),
         await admin.get(f"{DOCUMENTS}%00/change/"),
         await admin.post(DOCUMENTS, action="delete_selected", _selected_action="\0"),
@@ -27,6 +31,16 @@ async def test_odd_input_to_any_list_is_refused_in_words(service, admin):
         await admin.post("/admin/auth/group/", action="delete_selected", _selected_action="x"),
     ]
     assert [(page.status, "Request refused" in page) for page in pages] == [(400, True)] * len(pages)
+
+
+async def test_each_filter_that_a_list_offers_works_and_so_does_a_search_of_many_words(service, admin):
+    await service.post("/knowledge/documents", title="筛选", content="筛选", category="甲 & 乙")
+    for path in (DOCUMENTS, ACCOUNTS, "/admin/knowledge/unansweredquestion/"):
+        offered = re.findall(r'<li[^>]*>\s*<a href="(\?[^"]+)"', (await admin.get(path)).text)
+        assert offered
+        for query in [*map(html.unescape, offered), "?q=" + "a+" * 1500]:
+            page = await admin.get(path + query)
+            assert (page.status, "not filtered" in page) == (200, False), query
 
 
 async def test_an_unknown_host_and_a_stale_form_say_what_to_do(service):

@@ -8,10 +8,12 @@ from datetime import timedelta
 import pytest
 
 from agent_app import china_time
-from tests.console.staff import REVEALERS, SESSIONS, count_queries, page_of, row_of
+from agent_app.console.sessions.listing import FEW_SESSIONS
+from tests.benchmarks import console_scale
+from tests.console.staff import REVEALERS, SESSIONS, administrator, count_queries, page_of, row_of
 from tests.harness.gateway import ORDER, answering
 from tests.harness.model import DONE, delta, fails, says, sends, stalls, words
-from tests.harness.service import eventually
+from tests.harness.service import Service, eventually
 
 pytestmark = pytest.mark.storage
 PERSON = {
@@ -268,3 +270,14 @@ async def test_a_name_from_an_earlier_page_of_a_long_session_stays_masked(servic
     assert "Earlier turns" in page
     assert "答：●●●在吗" in page
     assert "李秀英" not in page
+
+
+async def test_the_conversation_filter_is_right_for_a_common_conversation_and_for_a_rarer_one():
+    async with Service() as service, administrator(service) as admin:
+        for _ in range(console_scale.TURNS):
+            await service.ask("pattern", "你好")
+        console_scale.fill(service, 3 * FEW_SESSIONS // 2)  # a quarter of them are calls
+        for name in ("assistant", "intake"):
+            newest = 'SELECT "key" FROM sessions_app_session WHERE conversation = ? ORDER BY updated_at DESC, id DESC'
+            expected = [row["key"] for row in service.query(f"{newest} LIMIT 50", name)]
+            assert (await admin.get(SESSIONS, conversation=name)).sessions == expected

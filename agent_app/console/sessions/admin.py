@@ -22,8 +22,6 @@ from sessions_app.json_text import storable
 from sessions_app.models import Session
 from sessions_app.sensitive import MASK
 
-FILTER_PARAMETERS = ("conversation", "stage", "handoff", "failure", "from", "to")
-
 
 def _badge(tone: str, names: labels.Labels, code: str) -> str:
     return code and format_html('<span class="badge {}">{}</span>', tone, labels.of(names, code))
@@ -39,6 +37,7 @@ class SessionAdmin(pages.ListPage[Session]):
         listing.FailureFilter,
         listing.DayFilter,
     )
+    filter_parameters = ("conversation", "stage", "handoff", "failure", "from", "to")
     search_fields = ("key",)
     ordering = ("-updated_at", "-id")
     sortable_by = ()
@@ -78,10 +77,6 @@ class SessionAdmin(pages.ListPage[Session]):
     def get_paginator(self, request: HttpRequest, queryset: Any, per_page: int, *args: Any, **kwargs: Any) -> Any:
         page = request.GET.get(PAGE_VAR, "")
         return listing.NearPages(queryset, per_page, int(page) if page.isdecimal() and len(page) < 9 else 1)
-
-    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
-        """Django takes any look-up from the address, and `?fields__icontains=` would spell out a masked value."""
-        return lookup in FILTER_PARAMETERS
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
