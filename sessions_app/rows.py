@@ -118,9 +118,11 @@ def commit(head: Head, record: TurnRecord, changes: Changes) -> None:
 
 
 def record_failure(head: Head, record: TurnRecord) -> None:
-    failure = {"failure": record.cause} if record.outcome is Outcome.FAILED else {}
+    columns: dict[str, Any] = {"conversation": record.conversation, "updated_at": timezone.now()}
+    if record.outcome is Outcome.FAILED:
+        columns["failure"] = record.cause
     with _transaction():
-        exists = Session.objects.filter(id=head.id).update(conversation=record.conversation, **failure)
+        exists = Session.objects.filter(id=head.id).update(**columns)
         if exists and not _is_stored(head, record):
             _add_turn(head, record, [])
 

@@ -9,7 +9,8 @@ MAX_TERMS = 40
 _PROVINCE = "京津沪渝冀豫云辽黑湘皖鲁新苏浙赣鄂桂甘晋蒙陕吉闽贵粤青藏川宁琼"
 _DIGIT = r"\d零〇幺一二两三四五六七八九洞拐勾"
 _LETTER = "A-Za-zＡ-Ｚａ-ｚ"
-_GAP = r"[ \u3000\-－—,，、.·•]{0,2}"
+# Not a colon, a quote or a bar, which part the numbers of a clock, of JSON and of a table.
+_GAP = r"[\s\u00ad\u200b-\u2015\u2060\u2212\ufeff\-－_~～,，、.．。…·•/／\\()（）]{0,3}"
 # A moment, an amount or a record's id is no secret, and staff need to read it. Bank cards begin with 4 or more.
 _HARMLESS = (
     r"(?<!\d)(?:(?:19|20)\d\d[-/.]\d\d?[-/.]\d\d?(?:[ T]\d\d?:\d\d(?::\d\d)?)?"

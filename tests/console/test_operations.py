@@ -65,12 +65,15 @@ async def test_log_lines_carry_the_session_and_turn_and_no_secret(service, model
         assert secret not in service.log
 
 
-async def test_pruning_deletes_only_idle_sessions_and_only_when_asked(service, session):
-    ages = {f"{session}-old": 31, f"{session}-recent": 29}
+async def test_pruning_deletes_only_idle_sessions_and_only_when_asked(service, model, session):
+    ages = {f"{session}-old": 31, f"{session}-recent": 29, f"{session}-failed-today": 31}
     for each, days in ages.items():
         await service.ask(each, "你好")
         then = (datetime.now(UTC) - timedelta(days=days)).strftime("%Y-%m-%d %H:%M:%S")
         service.query('UPDATE sessions_app_session SET updated_at = ? WHERE "key" = ?', then, each)
+    model.will(fails(401))
+    await service.ask(f"{session}-failed-today", "你好")
+    await eventually(lambda: len(service.turns(f"{session}-failed-today")) == 2)
     old = row_of(service, f"{session}-old")
     assert "whole number of days" in (await service.manage("prune_sessions", "--older-than", "-1")).stderr
     dry = await service.manage("prune_sessions", "--older-than", 30, "--dry-run")
@@ -78,7 +81,7 @@ async def test_pruning_deletes_only_idle_sessions_and_only_when_asked(service, s
     assert all(row_of(service, each) for each in ages)
     pruned = await service.manage("prune_sessions", "--older-than", 30)
     assert ("Deleted 1 session(s)" in pruned.stdout, pruned.stderr) == (True, "")
-    assert [bool(row_of(service, each)) for each in ages] == [False, True]
+    assert [bool(row_of(service, each)) for each in ages] == [False, True, True]
     assert not service.query("SELECT id FROM sessions_app_turn WHERE session_id = ?", old)
 
 
