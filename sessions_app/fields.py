@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from sessions_app.errors import FieldRefused
-from sessions_app.records import Value as Value
+from sessions_app.records import Value
 
 MAX_TEXT = 2000
 

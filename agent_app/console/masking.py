@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from django.utils.translation import gettext as _
 
 from sessions_app import fields, sensitive
-from sessions_app.records import Json
+from sessions_app.records import Json, Value
 
 HIDDEN = "●●●"  # not asterisks, which Markdown would read as emphasis
 _ASTERISK = "\uf8ff"  # stands in for the text's own, to tell them from those that `sensitive.mask` adds
@@ -57,7 +57,7 @@ class Unmasked:
     def message(self, message: Json) -> str:
         return self.text(message["content"])
 
-    def field(self, key: str, value: fields.Value) -> str:
+    def field(self, key: str, value: Value) -> str:
         return self.text(fields.as_text(value))
 
 
@@ -82,5 +82,5 @@ class Masked(Unmasked):
     def message(self, message: Json) -> str:
         return HIDDEN + " " + _("(personal details)") if message.get("sensitive") else super().message(message)
 
-    def field(self, key: str, value: fields.Value) -> str:
+    def field(self, key: str, value: Value) -> str:
         return HIDDEN if is_sensitive(key) else super().field(key, value)

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 from agent_app.assistant import samples
 from agent_app.console import labels, markdown, pages
 from sessions_app import fields, json_text
+from sessions_app.reach import PLAYGROUND_PREFIX
 
 MAX_ANSWER = 100_000
 
@@ -25,7 +26,7 @@ def _page(request: HttpRequest, template: str, **context: Any) -> HttpResponse:
         "failed": _("The turn failed. The session's page shows why."),
         "lost": _("The connection was refused or lost. Reload the page, and sign in again if it asks."),
     }
-    session_id = f"playground-{uuid.uuid4().hex[:12]}"
+    session_id = PLAYGROUND_PREFIX + uuid.uuid4().hex[:12]
     return pages.page(request, template, _("Playground"), session_id=session_id, words=words, **context)
 
 

@@ -10,7 +10,7 @@ from agent_app.console import labels, markdown
 from agent_app.console.masking import Unmasked
 from sessions_app import fields
 from sessions_app.models import Turn
-from sessions_app.records import Json
+from sessions_app.records import Json, Value
 
 FOLDED_FROM = 1500  # characters
 
@@ -78,7 +78,7 @@ def field_groups() -> dict[str, list[fields.Field]]:
     return {names[group]: members for group, members in fields.GROUPS.items()} | {_("Other fields"): extras}
 
 
-def in_words(key: str, value: fields.Value, view: Unmasked) -> str:
+def in_words(key: str, value: Value, view: Unmasked) -> str:
     return (_("Yes") if value else _("No")) if isinstance(value, bool) else view.field(key, value)
 
 
