@@ -10,6 +10,7 @@ from tests.harness.workers import gauges
 
 # Pools fill on demand, so these may be anywhere up to their size.
 POOLS = {"database": 4 + 3, "redis": 1 + 2}
+QUIET = {"running_turns": 0, "session_locks": 0, "open_sockets": 0}
 SETTLED_WITHIN = 45  # connections to the model are kept for 15 s
 # One worker's growth in the last third of a run. Anything kept for each operation is soon more than this.
 LEVEL_WITHIN_MB = 6
@@ -25,7 +26,7 @@ async def footprint(worker, ports):
 
 
 def at_rest(idle):
-    return idle | POOLS | {"model": 0, "clients": 1}  # the one that asks for the gauges
+    return idle | QUIET | POOLS | {"model": 0, "clients": 1}  # the one that asks for the gauges
 
 
 async def settled(worker, ports, ceilings):

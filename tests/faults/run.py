@@ -58,8 +58,7 @@ class Run:
     async def perform(self, operations, rounds):
         began = time.monotonic()
         await self._calm_traffic(WARM_UP)
-        quiet = {"running_turns": 0, "session_locks": 0, "open_sockets": 0}
-        await footprint.settled(self._pair[0], self._ports, quiet)
+        await footprint.settled(self._pair[0], self._ports, footprint.QUIET)
         await asyncio.sleep(1.1)  # daphne lets go of finished connections once a second
         idle = await footprint.footprint(self._pair[0], self._ports)
 

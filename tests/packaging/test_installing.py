@@ -24,7 +24,7 @@ def run(*command, folder):
 
 
 def from_wheel(pip, folder):
-    """With the pinned versions, and from only the files that .dockerignore lets into the image."""
+    """As in the image: nothing but the pinned packages, and only the files that .dockerignore lets in."""
     source = folder / "source"
     source.mkdir()
     for name in re.findall(r"(?m)^!(.+)$", (ROOT / ".dockerignore").read_text()):
@@ -35,7 +35,7 @@ def from_wheel(pip, folder):
     with zipfile.ZipFile(wheel) as packed:
         assert set(run("git", "ls-files", *PACKAGES, folder=ROOT).splitlines()) - set(packed.namelist()) == set()
     shutil.rmtree(source)
-    return ["--constraint", ROOT / "requirements.txt", wheel]
+    return ["--no-deps", "--requirement", ROOT / "requirements.txt", wheel]
 
 
 def from_git(pip, folder):
@@ -49,6 +49,7 @@ async def test_an_installed_copy_completes_a_turn_and_serves_the_admins_css(sour
     run(sys.executable, "-m", "venv", "venv", folder=tmp_path)
     pip, command = tmp_path / "venv/bin/pip", tmp_path / "venv/bin/jzo2o-ai"
     run(pip, "install", "--quiet", *source(pip, tmp_path), folder=tmp_path)
+    run(pip, "check", folder=tmp_path)
 
     model.will(says("正在派单"))
     async with Service((command, "serve"), **model.settings) as service:

@@ -29,11 +29,23 @@ def worker(running):
 
 @pytest.mark.storage
 async def test_schemathesis_finds_no_server_error_and_no_answer_outside_the_schema(worker, tmp_path):
+    # Left to itself it would never guess a document's id, or end the messages with a user's.
+    document = await worker.post("/knowledge/documents", title="退款", content="退款三天到账。")
+    (tmp_path / "schemathesis.toml").write_text(f"""
+        [[operations]]
+        include-method = ["GET", "PUT"]
+        parameters = {{ document_id = "{document["parent_doc_id"]}" }}
+        [[operations]]
+        include-path = "/chat/completions"
+        parameters = {{ "body.messages[*].role" = "user" }}
+    """)
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
     options = ["--checks", checks, "--max-examples", "25", "--seed", "1", "--suppress-health-check", "all"]
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{worker.url}/schema", *options]
     done = await asyncio.to_thread(subprocess.run, command, cwd=tmp_path, capture_output=True, text=True, timeout=600)
     assert (done.returncode, " generated, " in done.stdout) == (0, True), done.stdout + done.stderr
+    assert "Missing test data" not in done.stdout, done.stdout
+    assert worker.log.count("assistant turn ok") >= 10
 
 
 NAMES = """Host Origin Cookie Authorization Content-Type Accept Accept-Language Accept-Encoding Range If-None-Match
