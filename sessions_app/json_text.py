@@ -8,6 +8,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, ValidationError, WithJsonSchema
 
 MAX_NESTING = 32
+MAX_PUNCTUATION = 1_000_000  # about twice that of 8 MiB of reviews; tiny values cost far more than their bytes
 Members = TypeVar("Members", bound=BaseModel)
 # Typed clients send null for a member that they left unset.
 OptionalText = Annotated[
@@ -40,11 +41,14 @@ _decoder = json.JSONDecoder(strict=False, parse_float=_finite, parse_constant=_f
 def loads(source: str | bytes) -> Any:
     """Parse JSON, dropping NUL and lone surrogates. Integers stay exact. A ValueError names the fault."""
     text = storable(source.decode("utf-8-sig", "surrogatepass") if isinstance(source, bytes) else source)
+    brackets = text.count("[") + text.count("{")
+    if brackets + text.count(",") > MAX_PUNCTUATION:
+        raise ValueError(f"more than {MAX_PUNCTUATION:,} commas and opening brackets")
     if _SUSPECT_ESCAPE.search(text):
         text = _ESCAPES.sub(r"\1", text)
     try:
         value = _decoder.decode(text)
-        too_deep = text.count("[") + text.count("{") > MAX_NESTING and _nests_too_deep(value)
+        too_deep = brackets > MAX_NESTING and _nests_too_deep(value)
     except RecursionError:
         too_deep = True
     if too_deep:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import io
 import json
 
 import psutil
@@ -145,6 +146,13 @@ async def test_json_may_nest_32_deep(worker, session, depth, is_taken):
         writer.write(body)
         answer = await reader.readuntil(b"}")
     assert (b" 200 " in answer, b"nested more than 32 deep" in answer) == (is_taken, not is_taken)
+
+
+@pytest.mark.parametrize(("values", "status"), [(499_000, 200), (501_000, 400)])
+async def test_json_may_hold_a_million_commas_and_brackets(worker, values, status):
+    body = {"sessionId": "s", "key": "all", "more": [[]] * values}
+    async with worker.request("POST", "/get_info", data=io.BytesIO(json.dumps(body).encode())) as response:
+        assert (response.status, "1,000,000" in await response.text()) == (status, status == 400)
 
 
 @pytest.mark.parametrize(("count", "is_taken"), [(500, True), (501, False), (100_000, False)])
