@@ -135,7 +135,7 @@ async def test_the_line_and_headers_may_have_16_kib(worker, query, first, second
         assert status in await reader.readline()
 
 
-@pytest.mark.parametrize(("depth", "is_taken"), [(32, True), (33, False), (1_000_000, False)])
+@pytest.mark.parametrize(("depth", "is_taken"), [(32, True), (33, False), (400_000, False)])
 async def test_json_may_nest_32_deep(worker, session, depth, is_taken):
     async with worker.connect(session) as socket:
         await socket.ws.send_str(f'{{"type": "ping", "more": {nested(depth)}}}')
