@@ -8,6 +8,7 @@ from typing import Any
 Json = dict[str, Any]
 Value = bool | int | str  # of a business field
 MAX_SESSION_ID = 128
+CLEARED = "cleared"  # the cause of a turn that was stopped to remove its session
 
 
 def is_session_id(text: str) -> bool:

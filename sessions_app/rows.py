@@ -12,7 +12,7 @@ from django.utils import timezone
 from sessions_app import fields, statements
 from sessions_app.errors import SessionChanged
 from sessions_app.models import Mention, Session, Turn
-from sessions_app.records import Changes, Head, Outcome, Saved, TurnRecord, Value
+from sessions_app.records import CLEARED, Changes, Head, Outcome, Saved, TurnRecord, Value
 from sessions_app.sensitive import search_term, search_terms
 
 SEARCHED_CHARS = 8000  # of each message
@@ -118,7 +118,9 @@ def commit(head: Head, record: TurnRecord, changes: Changes) -> None:
 
 
 def record_failure(head: Head, record: TurnRecord) -> None:
-    columns: dict[str, Any] = {"conversation": record.conversation, "updated_at": timezone.now()}
+    columns: dict[str, Any] = {"conversation": record.conversation}
+    if record.cause != CLEARED:  # or a prune that stopped the turn would then find the session active
+        columns["updated_at"] = timezone.now()
     if record.outcome is Outcome.FAILED:
         columns["failure"] = record.cause
     with _transaction():

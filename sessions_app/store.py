@@ -8,7 +8,7 @@ from datetime import datetime
 
 from sessions_app import batching, fields, rows, signals
 from sessions_app.locks import EVERY_TURN, Claim, Eviction, hold
-from sessions_app.records import Changes, Head, Saved, Source, TurnRecord, Value
+from sessions_app.records import CLEARED, Changes, Head, Saved, Source, TurnRecord, Value
 
 
 async def read_fields(session_id: str) -> dict[str, Value]:
@@ -39,7 +39,7 @@ async def clear(session_id: str, *, idle_since: datetime | None = None) -> bool:
     """Stop a session's turns and remove it; with `idle_since`, only if nothing was stored after that moment."""
     if idle_since and not await batching.read(rows.is_idle, session_id, idle_since):
         return False
-    async with hold(Claim(session_id, evicts=Eviction(EVERY_TURN, "cleared"))):
+    async with hold(Claim(session_id, evicts=Eviction(EVERY_TURN, CLEARED))):
         return await batching.write(rows.delete, session_id, idle_since)
 
 
