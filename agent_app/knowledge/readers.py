@@ -1,4 +1,4 @@
-"""Turn a file into documents: one for a text, Markdown, Word or PDF file, and one for each row of a sheet.
+"""Turn a file into documents: one for a text, Markdown, Word or PDF file, and one for each question of a sheet.
 
 Each format's library is imported on first use, so that a worker that loads no file does not carry it.
 """
@@ -117,15 +117,36 @@ def _word(stem: str, data: bytes) -> Reading:
 
 def _word_lines(parent: Any, marks: dict[str, str]) -> Iterator[str]:
     """python-docx's own `paragraphs` leaves out tables, text boxes, content controls and tracked insertions."""
+    above: dict[int, str] = {}  # a table's latest text in each column
     for element in parent.iterchildren("{*}*"):
         if element.tag.endswith("}p"):
-            text = "".join(run.text for run in element.xpath(".//w:r")).strip()
+            text = "".join(map(_word_run, element.xpath(".//w:r"))).replace("~~~~", "").strip()
             yield text and marks.get(element.style, "") + text
         elif element.tag.endswith("}tr"):
-            cells = [" ".join(filter(None, _word_lines(cell, {}))) for cell in element.iterchildren("{*}tc", "{*}sdt")]
+            cells = list(_word_cells(element, above))
             yield " | ".join(cells) if any(cells) else ""
         else:
             yield from _word_lines(element, marks)
+
+
+def _word_cells(row: Any, above: dict[int, str]) -> Iterator[str]:
+    """A cell merged downwards belongs to each of its rows."""
+    column = row.grid_before
+    for cell in row.iterchildren("{*}tc", "{*}sdt"):
+        if getattr(cell, "vMerge", None) != "continue":
+            above[column] = " ".join(filter(None, _word_lines(cell, {})))
+        yield above.get(column, "")
+        column += getattr(cell, "grid_span", 1)
+
+
+def _word_run(run: Any) -> str:
+    """Hidden text is not for customers, and a struck-out price must not run into the one that replaced it."""
+    from docx.text.font import Font
+
+    font, text = Font(run), str(run.text)
+    if font.hidden:
+        return ""
+    return f"~~{text}~~" if text.strip() and (font.strike or font.double_strike) else text
 
 
 def _csv(stem: str, data: bytes) -> Reading:

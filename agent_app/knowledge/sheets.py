@@ -1,8 +1,7 @@
-"""Question-and-answer sheets: each row becomes a document, with the question as its title."""
+"""Question-and-answer sheets: each question becomes a document, and its title."""
 
 import contextlib
 import csv
-import datetime
 import io
 import math
 import re
@@ -13,6 +12,7 @@ from dataclasses import dataclass
 from itertools import groupby, islice
 from typing import Any
 
+from agent_app.knowledge.cells import shown
 from agent_app.knowledge.drafts import Draft, Reading, UnreadableFile
 from agent_app.knowledge.models import MAX_TITLE
 from agent_app.knowledge.terms import normalise
@@ -26,12 +26,13 @@ Row = tuple[int, list[str]]
 _HEADER_WITHIN = 20
 # Where a sheet has several columns of a kind, the earlier pattern wins: 问题 over 标题.
 _QUESTION = (
-    r"(?:标准|常见|用户|客户)?(?:问题|问法?|提问)(?:描述|内容|标题|名称)?|questions?|q",
+    r"(?:标准|常见|用户|客户|顾客|咨询|faq)?(?:问题|问法?|提问)(?:描述|内容|标题|名称|question|q)?|questions?|q",
     r"(?:知识)?标题|题目|title",
 )
 _ANSWER = (
-    r"(?:标准|参考|客服|问题)?(?:答案|回答|答复|回复|解答|答|话术)(?:内容|话术)?|answers?|a",
-    r"(?:知识)?内容|正文|解决(?:方案|办法)|content",
+    r"(?:标准|参考|客服|问题|建议|统一|faq)?(?:答案|回答|答复|回复|解答|答|话术|口径)(?:内容|话术|口径|answer|a)?",
+    r"answers?|a",
+    r"(?:知识)?内容|正文|(?:解决|处理)(?:方案|办法|方法|方式)|content",
 )
 _CATEGORY = (r"(?:问题|所属|一级|业务)?(?:分类|类别|类目|类型)|category",)
 _ASKS = re.compile(r"[?？吗呢]$|怎么|如何|什么|多少|多久")
@@ -119,7 +120,7 @@ def _csv_rows(text: str, delimiter: str, strict: bool = False) -> Iterator[Row]:
 
 def _sheet_rows(sheet: Any) -> Iterator[Row]:
     # Not iter_rows, which makes a cell for every place up to the last formatted one: possibly a billion.
-    values = {place: text for place, cell in sheet._cells.items() if (text := _shown(cell))}
+    values = {place: text for place, cell in sheet._cells.items() if (text := shown(cell))}
     for merged in sheet.merged_cells.ranges:
         # A cell merged downwards belongs to each of its rows. One merged across is a title, and stays one cell.
         if text := values.get((merged.min_row, merged.min_col), ""):
@@ -127,20 +128,6 @@ def _sheet_rows(sheet: Any) -> Iterator[Row]:
     for number, places in groupby(sorted(values), key=lambda place: place[0]):
         _, width = max(places)
         yield number, [values.get((number, column), "") for column in range(1, width + 1)]
-
-
-def _shown(cell: Any) -> str:
-    """A cell's value, near enough as Excel shows it."""
-    value = cell.value
-    if value is None or cell.data_type == "e":
-        return ""
-    if isinstance(value, datetime.datetime):
-        return value.isoformat(" ", "minutes").removesuffix(" 00:00")
-    if isinstance(value, datetime.time):
-        return value.isoformat("minutes")
-    if isinstance(value, int | float) and cell.number_format.endswith("%"):
-        return f"{value * 100:.15g}%"
-    return f"{value:.15g}" if isinstance(value, float) else str(value).replace("_x000D_", "").strip()
 
 
 def _limited(rows: Iterable[Row]) -> Iterator[Row]:
@@ -173,6 +160,7 @@ def _column(names: list[str], patterns: tuple[str, ...]) -> int | None:
 
 def _read_rows(rows: list[Row], columns: _Columns, where: str) -> Reading:
     reading = Reading()
+    filled = []
     header_number, header = columns.header
     for number, cells in rows:
         if number <= header_number or cells == header:
@@ -182,11 +170,14 @@ def _read_rows(rows: list[Row], columns: _Columns, where: str) -> Reading:
             for at in (columns.question, columns.answer, columns.category)
         )
         if question and answer:
-            title = " ".join(question.split())
-            content = answer if len(title) <= MAX_TITLE else f"{question}\n{answer}"
-            reading.drafts.append(Draft(title[:MAX_TITLE], content, category))
+            filled.append((question, category, answer))
         elif question or answer:
             reading.skipped.append(f"{where}row {number} has no {'answer' if question else 'question'}")
+    # A question merged down several rows has one answer, and a search must not offer a part of it as the whole.
+    for (question, category), parts in groupby(filled, key=lambda row: row[:2]):
+        title, answer = " ".join(question.split()), "\n".join(dict.fromkeys(part[2] for part in parts))
+        content = answer if len(title) <= MAX_TITLE else f"{question}\n{answer}"
+        reading.drafts.append(Draft(title[:MAX_TITLE], content, category))
     return reading
 
 

@@ -77,6 +77,8 @@ LAYOUTS = {
     "a title and empty rows": [["常见问题（2026 版）"], [], HEADER, ["", ""], ROWS[0], [], ROWS[1]],
     "other columns, in another order": [["序号", "回答", "备注", "问题"], *(["1", a, "内部", q] for q, a in ROWS)],
     "a decorated header": [[" *标准问题（必填）", "Ａnswer："], *ROWS],
+    "a support desk's header": [["咨询问题", "回复口径"], *ROWS],
+    "a header in two languages": [["问题 Question", "答案 Answer"], *ROWS],
     "a header on every page": [HEADER, ROWS[0], HEADER, ROWS[1]],
     "no header": ROWS,
 }
@@ -120,11 +122,69 @@ def test_merged_cells_belong_to_each_of_their_rows():
 
 def test_numbers_dates_and_percentages_read_as_excel_shows_them():
     values = [0.07, 45.0, 4008001234, datetime.datetime(2026, 5, 1), datetime.time(8, 30)]
-    workbook = workbook_of([HEADER, *(["问", value] for value in values)])
+    workbook = workbook_of([HEADER, *([f"问{value}", value] for value in values)])
     workbook.active["B2"].number_format = "0%"
     workbook.active["XFD1048576"].number_format = "0%"
     contents = [draft.content for draft in read("a.xlsx", saved(workbook)).drafts]
     assert contents == ["7%", "45", "4008001234", "2026-05-01", "08:30"]
+
+
+@pytest.mark.parametrize(
+    ("value", "number_format", "shown"),
+    [
+        (45, '0"元/小时"', "45元/小时"),
+        (45, 'General"元"', "45元"),
+        (8.5, "0.0\\折", "8.5折"),
+        (1200.5, '"¥"#,##0.00;[Red]"¥"\\-#,##0.00', "¥1,200.50"),
+        (1200.5, "[$¥-804]#,##0", "¥1,201"),
+        (58, '_ "¥"* #,##0.00_ ;_ "¥"* \\-#,##0.00_ ', "¥58.00"),
+        (100 / 3, "0.00_);[Red]\\(0.00\\)", "33.33"),
+        (1 / 3, "0.0%", "33.3%"),
+        (0.075, "0.##%", "7.5%"),
+        (7, '0"%"', "7%"),
+        (10, "000", "010"),
+        (25000, '0\\.0,"万"', "25000"),
+        (0.5, "# ?/?", "0.5"),
+        (datetime.timedelta(hours=36), "[h]:mm", "36:00"),
+        (46143, 31, "2026-05-01"),
+        (0.375, 32, "09:00"),
+    ],
+)
+def test_a_number_keeps_the_unit_and_the_rounding_of_its_format(value, number_format, shown):
+    workbook = workbook_of([HEADER, ["问", value]])
+    cell = workbook.active["B2"]
+    cell.number_format = str(number_format)
+    if isinstance(number_format, int):  # one of Chinese Excel's own
+        cell._style.numFmtId = number_format
+    assert read("a.xlsx", saved(workbook)).drafts == [Draft("问", shown)]
+
+
+def test_a_question_merged_down_its_steps_is_one_document():
+    workbook = workbook_of([HEADER, ["怎么退款", "1. 打开订单"], [None, "2. 点退款"], ROWS[0]])
+    workbook.active.merge_cells("A2:A3")
+    assert read("a.xlsx", saved(workbook)).drafts == [Draft("怎么退款", "1. 打开订单\n2. 点退款"), DRAFTS[0]]
+
+
+def test_struck_out_text_stays_struck_out_and_words_hidden_text_is_left_out():
+    workbook = workbook_of([HEADER, ["违约金", "30%"]])
+    workbook.active["B2"].font = openpyxl.styles.Font(strike=True)
+    assert read("a.xlsx", saved(workbook)).drafts == [Draft("违约金", "~~30%~~")]
+
+    document = docx.Document()
+    paragraph = document.add_paragraph("每小时")
+    paragraph.add_run("6").font.strike = paragraph.add_run("0").font.strike = True
+    paragraph.add_run("45元")
+    paragraph.add_run("底价20元").font.hidden = True
+    assert read("a.docx", saved(document)).drafts[0].content == "每小时~~60~~45元"
+
+
+def test_a_cell_merged_down_a_word_table_belongs_to_each_of_its_rows():
+    document = docx.Document()
+    table = document.add_table(2, 3)
+    table.cell(0, 0).merge(table.cell(0, 1)).text = "日常保洁"
+    table.cell(1, 0).text, table.cell(1, 1).text = "擦窗", "双面"
+    table.cell(0, 2).merge(table.cell(1, 2)).text = "45 元"
+    assert read("a.docx", saved(document)).drafts[0].content == "日常保洁 | 45 元\n擦窗 | 双面 | 45 元"
 
 
 def test_a_text_file_is_named_by_its_only_top_heading_or_else_by_its_file():
