@@ -12,6 +12,15 @@ _RUN = re.compile(rf"([{_HAN}]+)|(\d{{1,40}}|[^\W\d_{_HAN}]{{1,40}})")
 _CHARACTERS = re.compile(f"[{_HAN}]")
 # Chinese has no spaces: one between two characters is a wrapped line or a typist's habit.
 _GAP = re.compile(rf"(?<=[{_HAN}])(?:[ \t]+|\r?\n)(?=[{_HAN}])")
+# A font draws these radicals and characters with one glyph, so text from a PDF often has the radical. NFKC leaves them.
+_RADICALS = dict(
+    zip(
+        "⺎⺒⺓⺠⻁⻄⻅⻆⻉⻋⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻬⻮⻰㬵",
+        "兀巳幺民虎西见角贝车长门青韦页风飞食马骨鬼鱼鸟卤麦黄齐齿龙胶",
+        strict=True,
+    )
+)
+_RADICAL = re.compile(f"[{''.join(_RADICALS)}]")
 
 # How a question is put, as opposed to what it is about. Documents keep these words; questions drop them.
 _FILLER_WORDS = """
@@ -42,7 +51,7 @@ _FILLER = _any_of(_FILLER_WORDS.split())
 
 def normalise(text: str) -> str:
     """One spelling for any width, case or script, spaced or unspaced."""
-    return _GAP.sub("", simplify(text))
+    return _GAP.sub("", simplify(_RADICAL.sub(lambda found: _RADICALS[found[0]], text)))
 
 
 def terms_of(text: str) -> list[str]:

@@ -79,6 +79,12 @@ def test_a_question_is_found_however_it_is_typed(question):
     assert found(index_of(REFUNDS, ("会员", "VIP 有折扣，养猫不加价。")), question) == ["会员"]
 
 
+@pytest.mark.parametrize("question", ["车费", "门禁", "时长", "用户"])
+def test_text_from_a_pdf_is_found_though_it_has_radicals_for_characters(question):
+    as_extracted = "\u2ecb费、\u2ed4禁、时\u2ed3、\u2f64\u2f3e"
+    assert found(index_of(REFUNDS, ("须知", as_extracted)), question) == ["须知"]
+
+
 def test_part_of_a_latin_word_is_no_match():
     assert found(index_of(("Apps", "Install the application.")), "cat") == []
 
