@@ -17,7 +17,9 @@ REVIEW_KEYS = frozenset({"content", "totalScore", "scoreLevel", "evaluatorId", "
 NEEDLESS = re.compile(r"id|.*Ids?|evaluator.*|picture.*|isAnonymous|status|updateTime")
 LEVELS = ("好评", "中评", "差评")
 ARRAY_START = re.compile(r"\[\s*\{")
+REVIEW_MEMBER = re.compile(r'"(?:totalScore|scoreLevel|evaluator\w+)"\s*:')
 MAX_ARRAYS = 20  # tried in one request
+MAX_TARGETS = 5  # with figures of their own
 
 
 @dataclass(frozen=True)
@@ -71,8 +73,12 @@ def prepare(reviews: list[Any]) -> Material:
     records = (review if isinstance(review, dict) else {"content": review} for review in reviews if review)
     live = [in_words(_stripped(review)) for review in records if str(review.get("status")) != "1"]
     figures = _figures(live)
-    targets = {str(review.get("targetName", "")) for review in live}
-    if len(targets) == 1 and (target := targets.pop()):
+    targets = defaultdict(list)
+    for review in live:
+        targets[str(review.get("targetName", ""))].append(review)
+    if len(targets.keys() - {""}) > 1:
+        figures += _figures_by_target(targets)
+    elif len(targets) == 1 and (target := next(iter(targets))):
         figures = f"评价对象：{as_line(target)}。{figures}"
         for review in live:
             del review["targetName"]
@@ -112,6 +118,17 @@ def _figures(reviews: list[Json]) -> str:
     most_rated = sorted(scores, key=lambda name: -len(scores[name]))[:10]
     parts += [f"{name}平均分 {statistics.fmean(scores[name]):.2f}" for name in most_rated]
     return "，".join(parts) + "。"
+
+
+def _figures_by_target(targets: dict[str, list[Json]]) -> str:
+    """A search by name may find several workers, and their common average is true of none of them."""
+    names = sorted(filter(None, targets), key=lambda name: -len(targets[name]))
+    parts = []
+    for name in names[:MAX_TARGETS]:
+        scores = [score for review in targets[name] if (score := _score(review.get("totalScore"))) is not None]
+        average = f"，平均分 {statistics.fmean(scores):.2f}" if scores else ""
+        parts.append(f"{as_line(name[:20])} {len(targets[name])} 条{average}")
+    return f"以上是 {len(names)} 个评价对象的合计，其中：{'；'.join(parts)}。"
 
 
 def _scores(review: Json) -> Iterator[tuple[str, Any]]:

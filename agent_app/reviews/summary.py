@@ -11,6 +11,7 @@ from agent_app.llm import gateway, profiles
 from agent_app.llm.errors import ModelMisbehaved, PromptTooLong
 from agent_app.reviews import material
 from agent_app.reviews.digest import digest
+from sessions_app.errors import Stopped
 from sessions_app.records import Changes, Saved
 
 SESSION_PREFIX = "eval-summary-"
@@ -37,6 +38,9 @@ class Summary(Conversation):
                 raise PromptTooLong("the instructions leave no room for reviews within the CONTEXT_BUDGET setting")
             prepared = await asyncio.to_thread(material.prepare, reviews)
             prompt = f"{before}\n{await digest(prepared, room, turn)}\n{after}"
+        elif material.REVIEW_MEMBER.search(prompt):
+            # Passed on as it is, it would publish a summary of deleted reviews, and show the model who wrote them.
+            raise Stopped("bad_frame", "the reviews are not a complete JSON array")
         reply = await gateway.ask("summary", [HumanMessage(prompt)], turn)
         # One line, since the gateway loses whatever follows a newline.
         if not (summary := " ".join(str(reply.content).split())):

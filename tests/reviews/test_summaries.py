@@ -132,9 +132,17 @@ async def test_long_notes_are_merged_again_until_they_fit(service, model, sessio
     assert sum("记" * 3000 in prompt for prompt in prompts(model)) > 1
 
 
-async def test_reviews_that_cannot_be_read_are_refused_and_not_cut(service, model, session):
-    assert (await service.ask(session, request([review("好" * 100)] * 500)[:-100])).types == ["error"]
+@pytest.mark.parametrize("count", [2, 500])
+async def test_reviews_that_cannot_be_read_are_refused_and_not_passed_on(service, model, session, count):
+    assert (await service.ask(session, request([review("好" * 100)] * count)[:-100])).types == ["error"]
     assert not model.requests
+
+
+async def test_a_name_that_finds_several_workers_gives_each_its_own_figures(service, model):
+    reviews = [review("迟到", 1, targetName="王师傅"), *[review("细致", targetName="王阿姨")] * 3]
+    model.will(calls(("query_evaluations_by_name", {"target_name": "王"})))
+    await service.ask(str(uuid.uuid4()), "姓王的评价如何", tools=answering(reviews))
+    assert '2 个评价对象的合计，其中："王阿姨" 3 条，平均分 5.00；"王师傅" 1 条，平均分 1.00。' in model.tool_results[0]
 
 
 @pytest.mark.parametrize("count", [2, 2000])
