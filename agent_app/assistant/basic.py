@@ -12,6 +12,7 @@ from sessions_app.records import Json
 
 NOTICE = "（智能助手当前处于基础模式，只能提供简单查询。）"
 CANNOT_CHECK = "暂时无法查询{}，请稍后再试，或到订单页查看。"
+NO_RULE = "没有查到与这个问题相关的平台规则。"
 CAN_ASK = {
     tools.ORDER.name: "- 查订单：发送 19 位订单编号，一次最多 3 个",
     tools.MY_ORDERS.name: "- 看最近的订单：发送“我的订单”",
@@ -86,7 +87,8 @@ def answers_about_orders(result: Result) -> bool:
 def answer(results: list[Result], offered: Mapping[str, Tool]) -> str:
     parts = dict.fromkeys(filter(None, map(_section, results)))
     menu = "\n".join(["我现在可以帮您：", *(line for name, line in CAN_ASK.items() if name in offered)])
-    return "\n\n".join([*(parts or [f"{menu}\n\n其他问题请联系人工客服。"]), NOTICE])
+    no_source = [NO_RULE] if any(result.tool == tools.KNOWLEDGE.name for result in results) else []
+    return "\n\n".join([*(parts or [*no_source, menu, "其他问题请联系人工客服。"]), NOTICE])
 
 
 def _section(result: Result) -> str:

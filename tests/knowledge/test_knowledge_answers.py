@@ -26,7 +26,9 @@ async def test_basic_mode_shows_the_best_passage_and_its_title(basic, session, q
 
 async def test_a_question_that_finds_nothing_is_recorded_masked_and_points_to_a_person(basic, session):
     for _ in range(2):
-        assert "人工客服" in (await basic.ask(session, "火星卫星叫啥，回电13800000000")).text
+        text = (await basic.ask(session, "火星卫星叫啥，回电13800000000")).text
+        assert (text.startswith("没有查到"), "人工客服" in text) == (True, True)
+    assert "没有查到" not in (await basic.ask(session, "你好")).text
     [row] = basic.query("SELECT * FROM knowledge_unansweredquestion")
     assert (row["question"], row["count"]) == ("火星卫星叫啥，回电***", 2)
 
