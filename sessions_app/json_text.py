@@ -1,4 +1,4 @@
-"""Reads the JSON that others send."""
+"""Reads the JSON that others send, and writes it for prompts."""
 
 import json
 import math
@@ -66,6 +66,11 @@ def _nests_too_deep(value: Any) -> bool:
             if isinstance(child, dict | list)
         ]
     return bool(level)
+
+
+def as_line(value: Any) -> str:
+    """JSON keeps other people's words inside their quotes and on their line, whatever they say."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
 def validated(model: type[Members], value: Any) -> Members:

@@ -8,6 +8,7 @@ from typing import Any
 from agent_app.assistant import tools
 from agent_app.assistant.executor import Result
 from agent_app.assistant.tools import Tool
+from agent_app.knowledge.search import MAX_QUERY
 from sessions_app.records import Json
 
 NOTICE = "（智能助手当前处于基础模式，只能提供简单查询。）"
@@ -67,7 +68,7 @@ _SMALL_TALK = re.compile(r"\W*(你好|您好|在吗|在不在|喂|谢谢|好的|
 
 def choose_call(question: str, offered: Mapping[str, Tool]) -> tuple[Tool, Json] | None:
     """The look-up for a question that names no order."""
-    question = question.strip()[:1000]
+    question = question.strip()[:MAX_QUERY]
     if not _ABOUT_RULES.search(question):
         for pattern, tool in ((_MY_JOBS, tools.MY_JOBS), (_MY_ORDERS, tools.MY_ORDERS)):
             if pattern.search("".join(question.split())):

@@ -15,6 +15,7 @@ from agent_app.assistant.remote import ToolExecutionContext
 from agent_app.assistant.tools import Tool
 from agent_app.conversation import TurnContext
 from agent_app.events import ToolEnded, ToolStarted
+from agent_app.knowledge.search import search_for_customer
 from agent_app.llm.errors import ModelError
 from agent_app.reviews import material
 from agent_app.reviews.digest import digest
@@ -59,7 +60,7 @@ class Executor:
                 args = self._checked(name, call["args"])
             except ValueError as error:
                 result = Result(name, {}, "bad_arguments", {"error": str(error)})
-                text = material.as_line(result.data)
+                text = json_text.as_line(result.data)
             else:
                 result = await self._call(call_id, self.offered[name], args)
                 text = await self._for_model(result, room)
@@ -98,7 +99,7 @@ class Executor:
     async def _for_model(self, result: Result, room: int) -> str:
         if result.tool in REVIEW_TOOLS and (parts := material.split_result(result.data)):
             return await self._reviews_for_model(*parts, room)
-        text = _within(result.data if isinstance(result.data, str) else material.as_line(result.data), room)
+        text = _within(result.data if isinstance(result.data, str) else json_text.as_line(result.data), room)
         if result.outcome == "ok" and result.tool in (tools.ORDER.name, tools.MY_ORDERS.name, tools.MY_JOBS.name):
             # The date belongs here and not in the prompt, whose start must not change if it is to be cached.
             text += f"\n查询时间：{china_time.with_weekday(china_time.now())}"
@@ -106,7 +107,7 @@ class Executor:
 
     async def _reviews_for_model(self, reviews: list[Any], wrapper: Json, room: int) -> str:
         prepared = await asyncio.to_thread(material.prepare, reviews)
-        facts = f"{_within(material.as_line(wrapper), room // 4)}\n" if wrapper else ""
+        facts = f"{_within(json_text.as_line(wrapper), room // 4)}\n" if wrapper else ""
         try:
             return facts + await digest(prepared, room - len(facts), self.turn)
         except ModelError:
@@ -134,7 +135,5 @@ async def _run_locally(tool: Tool, args: Json) -> Any:
             return calculate(args["expression"])
         except ValueError as error:
             return {"error": str(error)}
-    from agent_app.knowledge.search import search_for_customer
-
     hits = await search_for_customer(args["query"])
     return [{"title": hit.title, "content": hit.content} for hit in hits] or NO_SOURCE

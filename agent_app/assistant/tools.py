@@ -13,6 +13,7 @@ from pydantic import BaseModel, BeforeValidator, Field
 
 from agent_app import china_time
 from agent_app.assistant import arithmetic
+from agent_app.knowledge.search import MAX_QUERY
 from sessions_app.records import Json
 
 
@@ -65,7 +66,7 @@ class ExpressionArguments(NoArguments):
 
 
 class QueryArguments(NoArguments):
-    query: str = Field(min_length=1, max_length=1000)
+    query: str = Field(min_length=1, max_length=MAX_QUERY)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from typing import Any
 
 from agent_app.wording import in_words
 from sessions_app import json_text
+from sessions_app.json_text import as_line
 from sessions_app.records import Json
 
 REVIEW_KEYS = frozenset({"content", "totalScore", "scoreLevel", "evaluatorId", "evaluatorNickname"})
@@ -27,11 +28,6 @@ class Material:
     figures: str
     critical: list[Json]  # bad and middling reviews, kept apart so that praise cannot drown them
     others: list[Json]
-
-
-def as_line(value: Any) -> str:
-    """JSON keeps a review's words inside their quotes and on their line, whatever they say."""
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
 def is_review_list(value: Any) -> bool:
