@@ -8,7 +8,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from jzo2o_ai import config
 from tests.harness.environment import clean_environment
-from tests.harness.service import MANAGE, ROOT, Service
+from tests.harness.service import MANAGE, ROOT, Service, eventually
 
 MODEL = {"LLM_API_BASE": "http://127.0.0.1:1/v1", "LLM_MODEL": "m"}
 
@@ -79,6 +79,13 @@ async def test_an_env_file_from_notepad_is_read_and_the_environment_wins(tmp_pat
         assert all(word in service.log for word in (service.url, "from-environment", 'chat "'))
         assert (service.folder / "data" / "secret_key").stat().st_mode & 0o077 == 0
     assert (model.requests[0]["model"], model.headers[0]["Authorization"]) == ("from-environment", "Bearer sk-$x")
+
+
+async def test_the_start_names_a_missing_key_and_the_whole_command_for_a_new_password(model):
+    async with Service(**model.settings | {"LLM_API_KEY": ""}) as service:
+        await eventually(lambda: "Try:" in service.log)
+        assert "stand-in at 127.0.0.1, with no key" in service.log
+        assert "manage.py changepassword admin" in service.log
 
 
 def test_the_configuration_page_names_every_setting_and_no_other():

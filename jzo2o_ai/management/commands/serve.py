@@ -45,23 +45,32 @@ class Command(BaseCommand):
         if account := accounts.create_first_account():
             # Shown at once and not with the greeting, which never comes if the port is taken.
             self.stdout.write("Created a staff account. Name: {}  Password: {}".format(*account))
-            self.stdout.write("  The password is shown only now. To set another: changepassword " + account[0])
+            self.stdout.write(f"  It is shown only now. To set another: {_program()} changepassword {account[0]}")
             self.stdout.flush()
 
     def _greet(self) -> None:
-        models = [f"{each.model} at {urlsplit(each.api_base).hostname}" for each in profiles.chain("assistant")]
+        models = [
+            f"{each.model} at {urlsplit(each.api_base).hostname}{'' if each.api_key else ', with no key'}"
+            for each in profiles.chain("assistant")
+        ]
         no_model = "none, so the assistant is in its basic mode (set LLM_API_BASE, LLM_API_KEY and LLM_MODEL in .env)"
         storage = f"SQLite in {settings.DATA_DIR}" if connection.vendor == "sqlite" else connection.display_name
-        command = f"{sys.executable} manage.py" if Path(sys.argv[0]).name == "manage.py" else "jzo2o-ai"
         lines = [
             f"Listening on {default_url()} (bound to {settings.SERVER_HOST})",
             f"  Model:   {', then '.join(models) or no_model}",
             f"  Storage: {storage}{', with Redis' if settings.REDIS_URL else ''}",
             f"  Staff:   {default_url()}/admin/",
-            f'  Try:     {command.removeprefix(f"{Path.cwd()}/")} chat "查询订单{samples.ORDERS[0]["id"]}"',
+            f'  Try:     {_program()} chat "查询订单{samples.ORDERS[0]["id"]}"',
         ]
         self.stdout.write("\n".join(lines))
         self.stdout.flush()
+
+
+def _program() -> str:
+    """What to type for another command."""
+    if Path(sys.argv[0]).name != "manage.py":
+        return "jzo2o-ai"
+    return f"{sys.executable} manage.py".removeprefix(f"{Path.cwd()}/")
 
 
 def _prepare_process() -> None:
