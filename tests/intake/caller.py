@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -110,3 +111,10 @@ class Caller:
     @property
     def turns(self):
         return self.service.turns(self.session)
+
+
+async def follow(caller, *steps):
+    for text, stage, cue in steps:
+        await caller.say(text)
+        assert (caller.stage, cue in caller.heard) == (stage, True), (text, caller.heard)
+        assert len(caller.heard) < 130 and not re.search(r"[*#`<>\n]|责", caller.heard)
