@@ -40,13 +40,14 @@ def _masked(session: Session) -> Masked:
 def _masks_other_text(session: Session, key: str) -> bool:
     """Whether some words are hidden only because this field holds them, and would show once it changed."""
     others = {name: entry for name, entry in session.fields.items() if name != key}
-    now, then = _masked(session), Masked(others, _messages(session))
+    transcript = list(_messages(session))
 
-    def shown(view: Masked) -> list[str]:
+    def shown(stored: Json) -> list[str]:
+        view = Masked(stored, transcript)
         values = [view.field(name, entry["value"]) for name, entry in others.items()]
-        return [*values, *map(view.message, _messages(session))]
+        return [*values, *map(view.message, transcript)]
 
-    return shown(now) != shown(then)
+    return shown(session.fields) != shown(others)
 
 
 def show(request: HttpRequest, pk: int) -> HttpResponse:
