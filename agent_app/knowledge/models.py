@@ -98,7 +98,6 @@ class UnansweredQuestion(models.Model):
     key = models.CharField(max_length=32, unique=True, editable=False)
     question = models.CharField(_("question"), max_length=MAX_RECORDED_QUESTION)
     count = models.BigIntegerField(_("times asked"), default=1)
-    first_asked_at = models.DateTimeField(_("first asked"), default=timezone.now)
     last_asked_at = models.DateTimeField(_("last asked"), default=timezone.now, db_index=True)
     resolved = models.BooleanField(_("resolved"), default=False)
 

@@ -71,7 +71,6 @@ class Migration(migrations.Migration):
                 ("key", models.CharField(editable=False, max_length=32, unique=True)),
                 ("question", models.CharField(max_length=200, verbose_name="question")),
                 ("count", models.BigIntegerField(default=1, verbose_name="times asked")),
-                ("first_asked_at", models.DateTimeField(default=django.utils.timezone.now, verbose_name="first asked")),
                 (
                     "last_asked_at",
                     models.DateTimeField(db_index=True, default=django.utils.timezone.now, verbose_name="last asked"),
